@@ -1,0 +1,1 @@
+"""Metrics, statistics, latency and the report."""

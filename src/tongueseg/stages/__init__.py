@@ -1,0 +1,1 @@
+"""One function a stage: settings and paths in, files out."""
