@@ -1,0 +1,93 @@
+"""A photo in, the tongue's mask out."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from tongueseg.inference.model_file import ModelCard, open_model
+from tongueseg.photos import PhotoSource, load_photo
+
+# HxWx3 uint8 pixels in; square logits and the box that they cover out.
+Runner = Callable[[np.ndarray], Sequence[np.ndarray]]
+
+SMALLEST_TONGUE = 0.005  # share of the network's view; anything less is a speck
+DECODED_SIDE = 1000  # large JPEGs are decoded smaller, down to this many pixels on the long side
+
+
+@dataclass(frozen=True)
+class Prediction:
+    mask: np.ndarray  # HxW bool, at the upright photo's size
+    logits: np.ndarray  # the network's own output for the part of the photo that it looked at
+
+    @cached_property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+    @property
+    def found(self) -> bool:
+        return self.area > 0
+
+    @cached_property
+    def box(self) -> tuple[int, int, int, int] | None:
+        """Left, top, right and bottom of the tongue, as `PIL.Image.crop` takes them."""
+        left, top, width, height = cv2.boundingRect(self.mask.view(np.uint8))
+        return (left, top, left + width, top + height) if width else None
+
+    @property
+    def confidence(self) -> float:
+        """From 0 to 1: the IoU that the network expects or, with no tongue, how sure that is."""
+        probability = (1 + np.tanh(self.logits / 2)) / 2
+        if not self.found:
+            return float(1 - probability.max())
+        chosen = self.logits > 0
+        return float(probability[chosen].sum() / np.maximum(probability, chosen).sum())
+
+
+def keep_one_tongue(logits: np.ndarray) -> np.ndarray | None:
+    """The logits with only the largest region left, its holes filled; None if there is none."""
+    positive = (logits > 0).view(np.uint8)
+    outlines, _ = cv2.findContours(positive, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    largest = max(outlines, key=cv2.contourArea, default=None)
+    if largest is None or cv2.contourArea(largest) < SMALLEST_TONGUE * logits.size:
+        return None
+    tongue = cv2.drawContours(np.zeros_like(positive), [largest], 0, [1], cv2.FILLED)
+    return np.where(tongue == positive, logits, -logits)
+
+
+class Segmenter:
+    """Safe to share between threads."""
+
+    def __init__(self, run: Runner, size: int, card: ModelCard | None = None) -> None:
+        self._run, self._size, self.card = run, size, card
+
+    @classmethod
+    def load(cls, model: str | os.PathLike[str], threads: int | None = None) -> "Segmenter":
+        """Open an ONNX file, or an MLflow URI such as `models:/tongue-segmenter@champion`."""
+        session, card = open_model(model_bytes(model), str(model), threads)
+        return cls(lambda pixels: session.run(None, {"photo": pixels}), card.network["size"], card)
+
+    def predict(self, photo: PhotoSource) -> Prediction:
+        """Segment a path, a file's bytes, a Pillow image or an HxWx3 uint8 RGB array."""
+        loaded = load_photo(photo, at_least=max(DECODED_SIDE, 2 * self._size))
+        logits, box = self._run(loaded.pixels)
+        width, height = loaded.size
+        mask = np.zeros((height, width), bool)
+        if (tongue := keep_one_tongue(logits)) is not None:
+            scale = np.divide(loaded.size, loaded.pixels.shape[1::-1])
+            left, top, right, bottom = np.rint(box * np.tile(scale, 2)).astype(int)
+            enlarged = cv2.resize(tongue, (right - left, bottom - top))
+            np.greater(enlarged, 0, out=mask[top:bottom, left:right])
+        return Prediction(mask, logits)
+
+
+def model_bytes(model: str | os.PathLike[str]) -> bytes:
+    if not str(model).startswith(("models:/", "runs:/")):
+        return Path(model).read_bytes()
+    from tongueseg.registry.download import download_model  # MLflow is slow to import
+
+    return download_model(str(model))

@@ -1,0 +1,46 @@
+"""The networks by name, and what each costs."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.utils.flop_counter import FlopCounterMode
+
+from tongueseg.networks.compact import Compact
+from tongueseg.networks.pool_unet import PoolUnet
+from tongueseg.networks.settings import (
+    CompactSettings,
+    NetworkSettings,
+    PoolUnetSettings,
+    TifeSettings,
+)
+from tongueseg.networks.tife import Tife
+
+NETWORKS: dict[type[NetworkSettings], Callable[[Any], nn.Module]] = {
+    CompactSettings: Compact,
+    PoolUnetSettings: PoolUnet,
+    TifeSettings: Tife,
+}
+
+
+class GreyWorld(nn.Module):
+    """Divide each channel by its mean, so that exposure and colour cast cancel out."""
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return pixels / (pixels.mean(dim=(2, 3), keepdim=True) + 0.01) - 1
+
+
+def build_network(settings: NetworkSettings) -> nn.Module:
+    """An untrained network for pixels from 0 to 1."""
+    return nn.Sequential(GreyWorld(), NETWORKS[type(settings)](settings))
+
+
+def count_parameters(network: nn.Module) -> int:
+    return sum(parameter.numel() for parameter in network.parameters())
+
+
+def count_multiply_adds(network: nn.Module, size: int) -> int:
+    with FlopCounterMode(display=False) as counter, torch.no_grad():
+        network.eval()(torch.zeros(1, 3, size, size))
+    return counter.get_total_flops() // 2

@@ -1,0 +1,74 @@
+"""A network wrapped to take a photo of any size. This is what the ONNX file holds."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tongueseg.networks.settings import Framing
+
+CROP_MARGIN = 1.3  # the close-up's side over the tongue's
+GRID = 32  # cells a side of the map on which the tongue is located
+
+
+def sample_window(photo: Tensor, box: Tensor, size: int, taps: int) -> Tensor:
+    """The `box` of an HxWx3 photo as 1 x 3 x size x size, averaging taps x taps pixels for each.
+
+    Picking rows and columns touches only the pixels used, so 12 megapixels cost little more
+    than one.
+    """
+    steps = (torch.arange(size * taps, device=photo.device) + 0.5) / (size * taps)
+    columns = (box[0] + steps * (box[2] - box[0])).long()
+    rows = (box[1] + steps * (box[3] - box[1])).long()
+    window = photo.index_select(0, rows).index_select(1, columns).permute(2, 0, 1)[None].float()
+    return (functional.avg_pool2d(window, taps) if taps > 1 else window) / 255
+
+
+def strongest_blob(probability: Tensor) -> Tensor:
+    """The map with all but the region around its peak set to zero."""
+    smooth = functional.avg_pool2d(probability, 3, stride=1, padding=1)
+    likely = (probability >= probability.max() / 2).float()
+    blob = (torch.arange(GRID * GRID, device=smooth.device) == smooth.argmax()).float()
+    blob = blob.view_as(smooth)
+    for _ in range(GRID // 3):
+        blob = functional.max_pool2d(blob, 5, stride=1, padding=2) * likely
+    return functional.max_pool2d(blob, 3, stride=1, padding=1) * probability
+
+
+def box_around(blob: Tensor, frame: Tensor) -> Tensor:
+    """Left, top, right and bottom of the close-up, in whole pixels inside `frame`."""
+    profiles = torch.stack([blob.sum(dim=0), blob.sum(dim=1)]) + 1e-9
+    profiles = profiles / profiles.sum(dim=1, keepdim=True)
+    places = (torch.arange(GRID, device=blob.device) + 0.5) / GRID
+    centre = (profiles * places).sum(dim=1)
+    variance = (profiles * (places - centre[:, None]) ** 2).sum(dim=1)
+    # An ellipse reaches two standard deviations from its centre.
+    reach = (2 * CROP_MARGIN * variance.sqrt()).clamp(min=1 / GRID)
+    near = ((centre - reach).clamp(min=0) * frame).floor()
+    far = ((centre + reach).clamp(max=1) * frame).ceil()
+    return torch.cat([near, far])
+
+
+class WholePhoto(nn.Module):
+    """Looks at the whole frame and, with `crop`, again at a close-up of what it found there."""
+
+    def __init__(self, network: nn.Module, framing: Framing) -> None:
+        super().__init__()
+        self.network, self.size, self.crop = network, framing.size, framing.crop
+
+    def forward(self, photo: Tensor) -> tuple[Tensor, Tensor]:
+        """HxWx3 uint8 in; size x size logits and the box that they cover out."""
+        frame = torch.tensor([photo.shape[1], photo.shape[0]], device=photo.device).float()
+        box = torch.cat([torch.zeros_like(frame), frame])
+        if self.crop:
+            overview = self.network(sample_window(photo, box, self.size, taps=1))
+            coarse = functional.interpolate(overview, (GRID, GRID), mode="bilinear").sigmoid()
+            box = box_around(strongest_blob(coarse)[0, 0], frame)
+        return self.network(sample_window(photo, box, self.size, taps=2))[0, 0], box.long()
+
+    @torch.no_grad()
+    def run(self, photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The same as the ONNX file's session, for `Segmenter`."""
+        device = next(self.parameters()).device
+        logits, box = self.eval()(torch.tensor(np.ascontiguousarray(photo), device=device))
+        return logits.cpu().numpy(), box.cpu().numpy()

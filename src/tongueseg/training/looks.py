@@ -1,0 +1,67 @@
+"""Light, lens and compression: the photometric half of augmentation."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from tongueseg.training.views import TIFE_FACTORS, log_uniform, rotation
+
+
+def spoil(colours: np.ndarray, random: Generator) -> None:
+    """Now and then blur, compress or add noise to 3 x H x W pixels, in place."""
+    size = colours.shape[-1]
+    picture = cv2.merge(list(colours))
+    if random.random() < 0.12:
+        streak = np.zeros((13, 13), np.float32)
+        reach = rotation(random.uniform(0, 180))[0] * min(6, random.uniform(0.005, 0.035) * size)
+        ends = [np.rint(6 + sign * reach).astype(int).tolist() for sign in (-1, 1)]
+        cv2.line(streak, ends[0], ends[1], [1.0])
+        picture = cv2.filter2D(picture, -1, streak / streak.sum())
+    if random.random() < 0.12:
+        picture = cv2.GaussianBlur(picture, (0, 0), random.uniform(0.003, 0.012) * size)
+    if random.random() < 0.15:
+        noise = random.standard_normal(picture.shape, np.float32) * random.uniform(1, 8)
+        picture = cv2.add(picture, noise, dtype=cv2.CV_8U)
+    if random.random() < 0.15:
+        quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(25, 90))]
+        _, jpeg = cv2.imencode(".jpg", picture, quality)
+        picture = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
+    colours[:] = picture.transpose(2, 0, 1)
+
+
+def colour_matrix(random: Generator, strength: float) -> np.ndarray:
+    """Exposure, white balance, saturation and a camera's own mixing of the channels."""
+    grey = np.full((3, 3), 1 / 3)
+    saturation = grey + (np.eye(3) - grey) * log_uniform(random, 0.5, 1.8) ** strength
+    mixing = random.normal(0, 0.12 * strength, (3, 3))
+    mixing += np.eye(3) - mixing.mean(axis=1, keepdims=True)
+    gains = np.exp(random.normal(0, 0.12 * strength, 3)) * log_uniform(random, 0.6, 2.2) ** strength
+    return np.diag(gains) @ mixing @ saturation
+
+
+def relight(pixels: Tensor, randoms: Sequence[Generator]) -> Tensor:
+    """Give each of a batch of photos another camera and uneven light."""
+    matrices, gammas, shadings = [], [], []
+    for random in randoms:
+        strength = random.uniform(0.2, 1.2)
+        matrices.append(colour_matrix(random, strength))
+        gammas.append(log_uniform(random, 0.55, 1.6) ** strength)
+        shadings.append(np.exp(random.normal(0, 0.25 * strength, (1, 4, 4))))
+    matrix, gamma, shading = (pixels.new_tensor(np.array(x)) for x in (matrices, gammas, shadings))
+    mixed = torch.bmm(matrix, pixels.flatten(2)).view_as(pixels)
+    mixed *= functional.interpolate(shading, pixels.shape[-2:], mode="bilinear", align_corners=True)
+    return apply_gamma(mixed, gamma)
+
+
+def tife_gamma(pixels: Tensor, randoms: Sequence[Generator]) -> Tensor:
+    return apply_gamma(pixels, pixels.new_tensor([each.choice(TIFE_FACTORS) for each in randoms]))
+
+
+def apply_gamma(pixels: Tensor, gamma: Tensor) -> Tensor:
+    # Several times as fast as `pow` on a CPU.
+    return pixels.clamp(1e-4, 1).log_().mul_(gamma.view(-1, 1, 1, 1)).exp_()

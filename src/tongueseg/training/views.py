@@ -1,0 +1,142 @@
+"""Where the camera stands: the geometric half of augmentation."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from tongueseg.networks.settings import Framing
+from tongueseg.networks.whole_photo import CROP_MARGIN
+from tongueseg.training import clutter
+from tongueseg.training.examples import Example
+
+TIFE_ANGLES = (0, -45, -20, 20, 45)
+TIFE_FACTORS = (1, 0.5, 0.8, 1.2, 1.5)  # the paper's scales, and its gammas
+
+
+@dataclass(frozen=True)
+class Window:
+    """A turned rectangle on a photo, in its pixels."""
+
+    centre: np.ndarray
+    reach: np.ndarray  # half the width and half the height
+    angle: float = 0
+    mirrored: bool = False
+
+    def cut(self, planes: np.ndarray, onto: np.ndarray, border: int) -> None:
+        size = onto.shape[-1]
+        axes = rotation(self.angle) * self.reach * [-1 if self.mirrored else 1, 1] * 2 / size
+        corner = self.centre - 0.5 - axes @ np.full(2, (size - 1) / 2)
+        matrix = np.column_stack([axes, corner])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        for plane, target in zip(planes, onto, strict=True):
+            cv2.warpAffine(plane, matrix, (size, size), target, flags, border)
+
+
+def rotation(degrees: float) -> np.ndarray:
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.array([[cos, -sin], [sin, cos]])
+
+
+def log_uniform(random: Generator, low: float, high: float) -> float:
+    return float(np.exp(random.uniform(np.log(low), np.log(high))))
+
+
+def tongue_reach(spread: np.ndarray, angle: float) -> np.ndarray:
+    return 2 * np.sqrt(np.diag(rotation(angle).T @ spread @ rotation(angle)))
+
+
+def whole_frame(example: Example, random: Generator, angle: float, jitter: float) -> Window:
+    half = example.frame / 2
+    shift, zoom = random.uniform(-jitter, jitter, (2, 2))
+    return Window(half * (1 + shift), half * np.exp(zoom), angle)
+
+
+def close_up(example: Example, random: Generator, angle: float, jitter: float) -> Window:
+    """What the crop pass would cut out, with each side a little off."""
+    if example.tongue is None:
+        return somewhere(example, random, angle)
+    centre, spread = example.tongue
+    margins = CROP_MARGIN + random.uniform(-jitter, jitter, (2, 2))
+    before, after = tongue_reach(spread, angle) * margins
+    if abs(angle) < 20:  # the crop pass stops at the photo's edge
+        before, after = np.minimum(before, centre), np.minimum(after, example.frame - centre)
+    return Window(centre + rotation(angle) @ (after - before) / 2, (before + after) / 2, angle)
+
+
+def from_afar(example: Example, random: Generator, angle: float) -> Window:
+    """The tongue anywhere in the frame, filling from half a percent to all of it."""
+    if example.tongue is None:
+        return somewhere(example, random, angle)
+    centre, spread = example.tongue
+    tongue = tongue_reach(spread, angle)
+    stretch = log_uniform(random, 0.7, 1.4)
+    reach = np.maximum(tongue * log_uniform(random, 1, 11) * [stretch, 1 / stretch], tongue * 0.9)
+    shift = random.uniform(-1, 1, 2) * np.abs(reach - tongue)
+    return Window(centre + rotation(angle) @ shift, reach, angle)
+
+
+def somewhere(example: Example, random: Generator, angle: float) -> Window:
+    reach = example.frame.min() * log_uniform(random, 0.05, 0.35) * random.uniform(0.7, 1.4, 2)
+    return Window(reach + random.random(2) * (example.frame - 2 * reach), reach, angle)
+
+
+def beside_tongue(example: Example, random: Generator, angle: float) -> Window | None:
+    for _ in range(10):
+        window = somewhere(example, random, angle)
+        coverage = np.zeros((1, 16, 16), np.uint8)
+        window.cut(example.planes[3:4], coverage, cv2.BORDER_CONSTANT)
+        if not coverage.any():
+            return window
+    return None
+
+
+def backdrop(example: Example, random: Generator, size: int) -> np.ndarray:
+    """5 x size x size planes without a tongue: clutter, a patch of the photo, or one grey."""
+    view = np.zeros((5, size, size), np.uint8)
+    kind, angle = random.random(), random.uniform(-180, 180)
+    if kind < 0.15:
+        view[:3] = random.choice([0, 255, random.integers(256)])
+    elif kind < 0.4 and (patch := beside_tongue(example, random, angle)):
+        patch.cut(example.planes[:3], view[:3], cv2.BORDER_REPLICATE)
+    else:
+        picture = clutter.clutter(int(random.integers(clutter.PICTURES)))
+        reach = np.full(2, clutter.SIDE * log_uniform(random, 0.1, 0.6))
+        Window(random.uniform(0, clutter.SIDE, 2), reach, angle).cut(
+            picture, view[:3], cv2.BORDER_REFLECT
+        )
+    return view
+
+
+def strong_view(example: Example, framing: Framing, random: Generator) -> np.ndarray:
+    view = backdrop(example, random, framing.size)
+    angle = random.uniform(-50, 50) if random.random() < 0.3 else random.normal(0, 6)
+    kind = random.random()
+    window: Window | None
+    if kind < 0.03:
+        window = None
+    elif kind < 0.1:
+        window = beside_tongue(example, random, angle)
+    elif kind < 0.28:
+        window = from_afar(example, random, angle)
+    elif kind < 0.33 or not framing.crop:
+        window = whole_frame(example, random, angle, jitter=0.2)
+    else:
+        window = close_up(example, random, angle, jitter=0.3)
+    if window:
+        window = Window(window.centre, window.reach, angle, mirrored=random.random() < 0.5)
+        window.cut(example.planes, view, cv2.BORDER_TRANSPARENT)
+    return view
+
+
+def simple_view(example: Example, framing: Framing, random: Generator, tife: bool) -> np.ndarray:
+    """What the network meets in use, changed as in the TIFE paper or not at all."""
+    closer = framing.crop and random.random() < 0.75
+    window = close_up(example, random, 0, 0) if closer else whole_frame(example, random, 0, 0)
+    if tife:
+        scale, angle = random.choice(TIFE_FACTORS), random.choice(TIFE_ANGLES)
+        window = Window(window.centre, window.reach / scale, angle, random.random() < 0.5)
+    view = np.zeros((5, framing.size, framing.size), np.uint8)
+    window.cut(example.planes, view, cv2.BORDER_CONSTANT if tife else cv2.BORDER_REPLICATE)
+    return view
