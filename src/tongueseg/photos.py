@@ -15,8 +15,9 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from tongueseg.errors import TonguesegError
 
 PhotoSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
-JPEG_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif"}
-PHOTO_SUFFIXES = JPEG_SUFFIXES | {".png", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".heif"}
+PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp"}
+PHOTO_SUFFIXES |= {".heic", ".heif"}
+JPEG_END = b"\xff\xd9"
 MAX_PIXELS = 250_000_000
 # Pillow's own limit would refuse a 200-megapixel phone photo.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
@@ -64,9 +65,10 @@ def load_photo(source: PhotoSource, at_least: int | None = None, name: str = "")
         raise PhotoError(
             f"A photo is a path, bytes, a Pillow image or an array, not {type(source).__name__}."
         )
-    with open_image(source, name) as image:
+    content = bytes(source)
+    with open_image(content, name) as image:
         if image.format in ("JPEG", "MPO") and image.mode != "CMYK":
-            return _from_jpeg(source, image, at_least)
+            return _from_jpeg(content, image, at_least)
         return _from_image(image)
 
 
@@ -87,7 +89,7 @@ def open_image(content: bytes, name: str) -> Iterator[Image.Image]:
 
 def orientation_of(image: Image.Image) -> int:
     try:
-        orientation = image.getexif().get(ExifTags.Base.Orientation)
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     except (SyntaxError, ValueError, struct.error):
         return 1  # Viewers show a photo with broken EXIF as it is stored.
     return int(orientation) if orientation in range(2, 9) else 1
@@ -147,6 +149,10 @@ def _from_array(pixels: np.ndarray) -> Photo:
 
 
 def _from_jpeg(content: bytes, header: Image.Image, at_least: int | None) -> Photo:
+    # Some OpenCV releases fill the missing part of a cut-off JPEG from an earlier picture.
+    assert header.fp
+    if content.rfind(JPEG_END) < header.fp.tell():
+        raise EOFError
     # OpenCV decodes straight into the array; Pillow would copy the pixels twice more.
     flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
     if at_least:

@@ -11,6 +11,7 @@ from tongueseg.data.settings import DataSettings
 from tongueseg.errors import TonguesegError
 from tongueseg.stages.prepare import prepare
 
+pytestmark = pytest.mark.filterwarnings("ignore:__array__:DeprecationWarning")
 CASES = Path(__file__).parent / "cases"
 
 

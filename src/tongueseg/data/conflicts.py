@@ -6,16 +6,14 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from tongueseg.data.copies import DECODE_AT_LEAST, THUMBNAIL, copy_pairs
+from tongueseg.data.copies import alignments, copy_pairs, thumbnail
 from tongueseg.data.dataset import IGNORED, TONGUE, Sample, read_mask
 from tongueseg.data.problems import Problem
 from tongueseg.data.store import Stored
-from tongueseg.photos import load_photo, turn
+from tongueseg.photos import turn
 
 # Two careful outlines of one tongue overlap by more than this.
 MIN_IOU = 0.85
-# In grey levels. The next photo of a burst differs by more, and may have its own outline.
-MAX_PIXEL_DIFFERENCE = 3
 MASK_SIDE = 256
 
 
@@ -42,11 +40,9 @@ def find_conflicts(stored: Sequence[Stored]) -> dict[str, Problem]:
 
 def _shrink(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     assert sample.mask
-    pixels = load_photo(sample.image, DECODE_AT_LEAST).pixels
-    return (
-        cv2.resize(pixels, (THUMBNAIL // 2,) * 2, interpolation=cv2.INTER_AREA),
-        cv2.resize(read_mask(sample.mask), (MASK_SIDE,) * 2, interpolation=cv2.INTER_NEAREST_EXACT),
-    )
+    size = MASK_SIDE, MASK_SIDE
+    mask = cv2.resize(read_mask(sample.mask), size, interpolation=cv2.INTER_NEAREST_EXACT)
+    return thumbnail(sample.image), mask
 
 
 def _agreement(
@@ -54,10 +50,9 @@ def _agreement(
 ) -> float:
     """The masks' IoU when the photos are laid on each other; 1 if the photos differ."""
     ious = []
-    for orientation in range(1, 9):
-        if cv2.absdiff(photo, turn(other_photo, orientation)).mean() <= MAX_PIXEL_DIFFERENCE:
-            turned = turn(other_mask, orientation)
-            counted = (mask != IGNORED) & (turned != IGNORED)
-            one, other = mask[counted] == TONGUE, turned[counted] == TONGUE
-            ious.append((one & other).sum() / union if (union := (one | other).sum()) else 1.0)
+    for orientation in alignments(photo, other_photo):
+        turned = turn(other_mask, orientation)
+        counted = (mask != IGNORED) & (turned != IGNORED)
+        one, other = mask[counted] == TONGUE, turned[counted] == TONGUE
+        ious.append((one & other).sum() / union if (union := (one | other).sum()) else 1.0)
     return max(ious, default=1.0)

@@ -1,74 +1,101 @@
 """Finding copies of a photo, however they were re-saved, resized, mirrored or turned.
 
-A likeness is the signs of the photo's 16x16 lowest spatial frequencies. Every sign counts the
-same, so the fine differences between two people outweigh the chin rest that they share.
+A likeness is the photo's 8x8 lowest spatial frequencies, a byte each: less than an 8x8 grey
+thumbnail holds. The higher ones are boosted, so that the differences between two people outweigh
+the chin rest that they share.
 """
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-SIDE = 16
-THUMBNAIL = 64
-DECODE_AT_LEAST = 2 * THUMBNAIL
-MAX_DIFFERENT_BITS = 32
-# Two likenesses are compared only if they agree on all the bits that some table samples.
-TABLES, BITS_A_TABLE = 192, 20
+from tongueseg.photos import load_photo, turn
+
+SIDE = 8
+LIKENESS = re.compile(f"[0-9a-f]{{{2 * SIDE * SIDE}}}")
+DECODE_AT_LEAST = 128
+BOOST = np.hypot(*np.indices((SIDE, SIDE))) ** 1.5
+# Between likenesses of length 1. On real photos, most copies are within 0.06 and the roughest
+# within 0.18; two people in one chin rest are at least 0.25 apart.
+SURE_DISTANCE, MAX_DISTANCE = 0.14, 0.22
+# Two likenesses are compared only if, in some table, they fall on the same side of every plane.
+TABLES, PLANES = 64, 32
+# In levels out of 255, between thumbnails.
+THUMBNAIL, MAX_PIXEL_DIFFERENCE = 32, 4
 
 
 def likeness(pixels: np.ndarray) -> str:
-    frequencies = cv2.dct(thumbnail(pixels).astype(np.float32))[:SIDE, :SIDE]
-    return np.packbits(frequencies > 0).tobytes().hex()
-
-
-def thumbnail(pixels: np.ndarray) -> np.ndarray:
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    return cv2.resize(grey, (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(grey, (8 * SIDE, 8 * SIDE), interpolation=cv2.INTER_AREA)
+    frequencies = cv2.dct(small.astype(float))[:SIDE, :SIDE] * BOOST
+    scaled = frequencies * 127 / max(abs(frequencies).max(), 1)
+    return np.rint(scaled).astype(np.int8).tobytes().hex()
 
 
 def resembles(likenesses: Sequence[str], known_likenesses: Sequence[str]) -> np.ndarray:
-    """For each likeness, whether it is that of a copy of a known photo."""
+    """For each likeness, whether it may be that of a copy of a known photo."""
     found = np.zeros(len(likenesses), bool)
     found[matches(likenesses, known_likenesses)[:, 0]] = True
     return found
 
 
 def copy_pairs(likenesses: Sequence[str]) -> np.ndarray:
-    """Index pairs, the lower first, of the photos that are copies of each other."""
+    """Index pairs, the lower first, of the photos that may be copies of each other."""
     pairs = np.sort(matches(likenesses, likenesses), axis=1)
     return np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)
 
 
 def matches(likenesses: Sequence[str], known_likenesses: Sequence[str]) -> np.ndarray:
-    """Index pairs, one index into each list, of copies. The time grows with the lists' sum."""
-    wanted, known = _words(_signs(likenesses)), _words(_turned(_signs(known_likenesses)))
-    random = np.random.default_rng(0)
-    weights = random.integers(2**63, size=4, dtype=np.uint64) * 2 + 1
+    """Index pairs, one index into each list, within MAX_DISTANCE. Not all pairs are compared."""
+    wanted, known = _vectors(likenesses), _turned(_vectors(known_likenesses))
+    count = max(len(known_likenesses), 1)
     found = np.empty(0, np.int64)
-    for _ in range(TABLES):
-        sampled = _words(random.permutation(SIDE * SIDE) < BITS_A_TABLE)
-        left, right = _equal_keys((wanted & sampled) @ weights, (known & sampled) @ weights)
-        close = np.bitwise_count(wanted[left] ^ known[right]).sum(axis=1) <= MAX_DIFFERENT_BITS
-        found = np.union1d(found, left[close] * len(known) + right[close] % len(known_likenesses))
-    return np.column_stack(np.divmod(found, max(len(known), 1)))
+    tables = np.random.default_rng(0).standard_normal((TABLES, SIDE * SIDE, PLANES), np.float32)
+    for planes in tables:
+        left, right = _equal_keys(_sides(wanted, planes), _sides(known, planes))
+        close = np.linalg.norm(wanted[left] - known[right], axis=1) <= MAX_DISTANCE
+        found = np.union1d(found, left[close] * count + right[close] % count)
+    return np.column_stack(np.divmod(found, count))
 
 
-def _signs(likenesses: Sequence[str]) -> np.ndarray:
-    packed = np.frombuffer(bytes.fromhex("".join(likenesses)), np.uint8)
-    return np.unpackbits(packed).reshape(-1, SIDE, SIDE)
+def distance(one: str, other: str) -> float:
+    return float(np.linalg.norm(_vectors([one]) - _turned(_vectors([other])), axis=1).min())
 
 
-def _turned(signs: np.ndarray) -> np.ndarray:
+def thumbnail(path: Path) -> np.ndarray:
+    pixels = load_photo(path, DECODE_AT_LEAST).pixels
+    return cv2.resize(pixels, (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
+
+
+def alignments(one: np.ndarray, other: np.ndarray) -> list[int]:
+    """The orientations in which the other thumbnail shows the same picture as the one."""
+    return [
+        orientation
+        for orientation in range(1, 9)
+        if cv2.absdiff(one, turn(other, orientation)).mean() <= MAX_PIXEL_DIFFERENCE
+    ]
+
+
+def _vectors(likenesses: Sequence[str]) -> np.ndarray:
+    packed = np.frombuffer(bytes.fromhex("".join(likenesses)), np.int8)
+    vectors = packed.reshape(len(likenesses), SIDE * SIDE).astype(np.float32)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1)
+
+
+def _turned(vectors: np.ndarray) -> np.ndarray:
     """All eight orientations, one after another. Mirroring negates the odd frequencies."""
-    odd = np.arange(SIDE, dtype=np.uint8) % 2
-    signs = np.concatenate([signs, signs ^ odd])
-    signs = np.concatenate([signs, signs ^ odd[:, None]])
-    return np.concatenate([signs, signs.transpose(0, 2, 1)])
+    mirror = np.resize(np.array([1, -1], np.float32), SIDE)
+    grids = vectors.reshape(-1, SIDE, SIDE)
+    grids = np.concatenate([grids, grids * mirror])
+    grids = np.concatenate([grids, grids * mirror[:, None]])
+    return np.concatenate([grids, grids.transpose(0, 2, 1)]).reshape(-1, SIDE * SIDE)
 
 
-def _words(signs: np.ndarray) -> np.ndarray:
-    return np.packbits(signs.reshape(-1, SIDE * SIDE), axis=1).view(np.uint64)
+def _sides(vectors: np.ndarray, planes: np.ndarray) -> np.ndarray:
+    return np.packbits(vectors @ planes > 0).view(np.uint32)
 
 
 def _equal_keys(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,14 +11,13 @@ from tongueseg.data.labels import fold
 from tongueseg.data.problems import BadFile
 from tongueseg.data.sources import Source
 from tongueseg.errors import TonguesegError
-from tongueseg.photos import PHOTO_SUFFIXES
 
 
 class Inventory:
     def __init__(self, sources: Sequence[Source]) -> None:
         self._source: dict[Path, Source] = {}
         self._unread: set[Path] = set()
-        self._masks: set[Path] = set()
+        self._marks: dict[Path, int] = {}
         self._pictures: dict[str, list[Path]] = defaultdict(list)  # by stem
         self._suffixes: dict[str, list[Path]] = defaultdict(list)
         # Where sources overlap, a file belongs to the innermost.
@@ -31,18 +30,20 @@ class Inventory:
 
     def _add(self, path: Path, source: Source) -> None:
         self._source[path] = source
-        if path.suffix.lower() in PHOTO_SUFFIXES | {".gif"}:
-            folders = path.parts[len(source.path.parts) - 1 : -1]
+        folders = path.parts[len(source.path.parts) - 1 : -1]
+        self._marks[path] = layout.mask_marks(folders, path.stem)
+        if path.suffix.lower() in layout.PICTURE_SUFFIXES:
             if layout.is_preview(folders[1:], path.name):
                 return
-            if layout.is_named_as_mask(folders, path.stem):
-                self._masks.add(path)
             self._pictures[fold(path.stem)].append(path)
         self._suffixes[path.suffix.lower()].append(path)
         self._unread.add(path)
 
     def __contains__(self, path: Path) -> bool:
         return path in self._source
+
+    def estimate_photos(self) -> int:
+        return len({(layout.place(p.parent), layout.photo_stems(p)[-1]) for p in self._unread})
 
     def origin(self, path: Path) -> str:
         return _printable(self._source[path].name)
@@ -67,7 +68,7 @@ class Inventory:
         return path in self._unread
 
     def is_named_as_mask(self, path: Path) -> bool:
-        return path in self._masks
+        return self._marks[path] > 0
 
     def nearest(self, path: Path, *names: str) -> Path | None:
         """The closest file with one of these names, beside `path` or in a folder above it."""
@@ -94,7 +95,7 @@ class Inventory:
             for photo in self._pictures.get(stem, []):
                 if photo != label and (distance := self._distance(label, photo)) is not None:
                     other_name = fold(photo.name) not in (fold(wanted.name), fold(label.stem))
-                    ranked[distance, other_name].append(photo)
+                    ranked[*distance, other_name].append(photo)
             if ranked:
                 return self._only(ranked[min(ranked)])
         return None
@@ -103,20 +104,23 @@ class Inventory:
         """The photos, in any folder, that have the file name at the end of `written`."""
         wanted = PureWindowsPath(written)
         pictures = self._pictures.get(fold(wanted.stem), [])
-        return [p for p in pictures if fold(p.name) == fold(wanted.name) and p not in self._masks]
+        named = [path for path in pictures if fold(path.name) == fold(wanted.name)]
+        return [path for path in named if not self._marks[path]] or named
 
-    def _distance(self, label: Path, photo: Path) -> int | None:
-        """How far apart their folders are, or None if the photo cannot be this label's."""
-        beside = photo.parent == label.parent
-        if photo in self._masks:
-            # A folder called `labels` often holds LabelMe files together with their photos.
-            return 2 if beside and label not in self._masks else None
+    def _distance(self, label: Path, photo: Path) -> tuple[int, int] | None:
+        """How unlikely the photo is to be this label's, or None if it cannot be."""
+        beside, marks = photo.parent == label.parent, self._marks[photo]
+        # A folder called `labels` often holds LabelMe files together with their photos.
+        with_text = beside and label.suffix.lower() not in layout.PICTURE_SUFFIXES
+        if marks and marks >= self._marks[label] and not with_text:
+            return None
         here, there = layout.place(label.parent), layout.place(photo.parent)
         if here == there:
-            return 0 if beside else 1
+            return (0, marks) if beside and not marks else (1, marks)
+        # Such as `masks` beside `tongues`; but `site1/masks` says nothing of `site2`.
         one_more = any(here == there[:skip] + there[skip + 1 :] for skip in range(len(there)))
         related = one_more and self._source[photo] == self._source[label]
-        return 3 if related and photo.with_suffix(".json") not in self else None
+        return (2, marks) if related and photo.with_suffix(".json") not in self else None
 
     def _only(self, photos: list[Path]) -> Path:
         if len(photos) > 1:

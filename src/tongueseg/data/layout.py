@@ -7,12 +7,13 @@ from pathlib import PurePath
 
 from tongueseg.data.dataset import CONTACT_SHEET
 from tongueseg.data.labels import fold
+from tongueseg.photos import PHOTO_SUFFIXES
 
 PHOTO_WORDS = re.compile(
     r"(jpeg)?images?|imgs?|photos?|pictures?|raw|originals?|dataset|原图|图片|图像|照片"
 )
 MASK_WORDS = re.compile(
-    r"masks?|labels?|annots?|annotations?|ann|gt|groundtruths?|seg|segmentations?"
+    r"masks?|labels?|annots?|annotations?|gt|groundtruths?|seg|segmentations?"
     r"|segmentationclass(png|aug)?|jsons?|掩码|掩膜|标签|标注"
 )
 PART_WORDS = re.compile(r"train(ing)?|val(id(ation)?)?|test(ing)?")
@@ -22,7 +23,8 @@ PREVIEW_WORDS = re.compile(
 )
 PREVIEW_FILES = {"label_viz.png", CONTACT_SHEET}
 MASK_ENDING = re.compile(r"[-_. ](mask|label|gt|seg|segmentation)$")
-PHOTO_ENDING = re.compile(r"\.(jpe?g|png|bmp|tiff?|webp|hei[cf])$")
+PHOTO_ENDING = re.compile(f"({'|'.join(map(re.escape, PHOTO_SUFFIXES))})$")
+PICTURE_SUFFIXES = PHOTO_SUFFIXES | {".gif"}  # Some masks are GIFs.
 
 
 def is_preview(folders: Sequence[str], name: str) -> bool:
@@ -31,19 +33,19 @@ def is_preview(folders: Sequence[str], name: str) -> bool:
     return (
         name.lower() in PREVIEW_FILES
         or words[-2:] == [("groundtruth",), ("images",)]
-        or any(PREVIEW_WORDS.fullmatch("".join(name)) for name in words)
+        or any(PREVIEW_WORDS.fullmatch("".join(folder)) for folder in words)
     )
 
 
-def is_named_as_mask(folders: Sequence[str], stem: str) -> bool:
-    if MASK_ENDING.search(fold(stem)):
-        return True
-    for folder in reversed(folders):
+def mask_marks(folders: Sequence[str], stem: str) -> int:
+    """How many parts of a path call the file a mask, after the last that calls it a photo."""
+    marks = 0
+    for folder in folders:
         if any(map(MASK_WORDS.fullmatch, _words(folder))):
-            return True
-        if any(map(PHOTO_WORDS.fullmatch, _words(folder))):
-            return False
-    return False
+            marks += 1
+        elif any(map(PHOTO_WORDS.fullmatch, _words(folder))):
+            marks = 0
+    return marks + bool(MASK_ENDING.search(fold(stem)))
 
 
 def photo_stems(label: PurePath) -> list[str]:

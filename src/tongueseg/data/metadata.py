@@ -6,9 +6,9 @@ import struct
 
 from PIL import ExifTags, Image
 
-from tongueseg.photos import Photo
+from tongueseg.photos import JPEG_END, Photo
 
-JPEG_START, JPEG_END, PNG_START = b"\xff\xd8", b"\xff\xd9", b"\x89PNG\r\n\x1a\n"
+JPEG_START, PNG_START = b"\xff\xd8", b"\x89PNG\r\n\x1a\n"
 # Any marker but those that occur inside compressed data.
 JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
 START_OF_SCAN, APP0, APP1, APP15 = 0xDA, 0xE0, 0xE1, 0xEF

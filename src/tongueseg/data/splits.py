@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from tongueseg.data.copies import LIKENESS
 from tongueseg.data.dataset import Dataset, Sample
 from tongueseg.errors import TonguesegError, require_format
 from tongueseg.tables import read_csv, write_csv
@@ -80,7 +81,7 @@ class Splits:
 
 def _assignment(row: dict[str, str]) -> Assignment:
     known_split = row["split"] in (HOLDOUT, NEVER_SCORED) or row["split"].isdecimal()
-    if not (known_split and row["format"] and len(bytes.fromhex(row["likeness"])) == 32):
+    if not (known_split and row["format"] and LIKENESS.fullmatch(row["likeness"])):
         raise ValueError(row)
     labelled = row["labelled"].lower() == "true"
     return Assignment(row["id"], row["group"], row["split"], labelled, row["likeness"])

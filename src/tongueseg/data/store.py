@@ -72,8 +72,8 @@ def _store(entry: Entry, name: str, inventory: Inventory, root: Path) -> Stored 
     try:
         content = entry.photo.read_bytes() if entry.embedded is None else entry.embedded
         # A reduced decoding still reads all the compressed data, so it finds a damaged file.
-        photo = load_photo(content, DECODE_AT_LEAST, blamed)
-        if entry.draw is None and looks_like_mask(photo.pixels) and np.ptp(photo.pixels[..., 0]):
+        photo = load_photo(content, DECODE_AT_LEAST, Path(blamed).name)
+        if entry.draw is None and looks_like_mask(photo.pixels):
             raise BadFile(
                 "looks like a mask, not a photo. Put it in a folder called masks, under its "
                 "photo's name, or move it out of the source."

@@ -29,7 +29,8 @@ SUBJECT_HEADINGS = (
     re.compile(r"subject|patient|person|participant|患者|病人|受试者"),
     re.compile(r"(subject|patient|person|participant)name|(患者|病人)?姓名"),
 )
-Table = dict[tuple[str, ...], set[str]]  # the end of a photo's path -> subjects
+# The end of a path -> the subject of each row that ends so, and whether that is all of its path.
+Table = dict[tuple[str, ...], set[tuple[str, bool]]]
 
 
 def find_subjects(samples: Sequence[Sample], settings: SplitSettings) -> dict[str, set[str]]:
@@ -86,7 +87,9 @@ def _from_table(table: Table, sample: Sample) -> str | None:
     key = _key(str(_path(sample.source)))
     # The row that agrees with most of the path wins.
     for start in range(len(key)):
-        if subjects := table.get(key[start:]):
+        reaches_source = start <= len(_path(sample.origin).parts)
+        rows = table.get(key[start:], ())
+        if subjects := {subject for subject, whole in rows if whole or reaches_source}:
             if len(subjects) > 1:
                 raise TonguesegError(
                     f"split.subject_table gives {sample.source} the subjects "
@@ -102,7 +105,7 @@ def _read_table(name: str) -> Table:
         for photo, subject in _rows(read_text(Path(name).expanduser())):
             key = _key(photo)
             for start in range(len(key)):
-                table[key[start:]].add(_plain(subject))
+                table[key[start:]].add((_plain(subject), start == 0))
     except OSError as error:
         raise TonguesegError(f"split.subject_table: {name}: {error.strerror}.") from error
     except (BadFile, csv.Error) as error:

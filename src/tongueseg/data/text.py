@@ -1,6 +1,7 @@
 """Text and JSON as people's tools save them."""
 
 import json
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,9 @@ import charset_normalizer
 
 from tongueseg.data.problems import BadFile
 
-MAX_TEXT_BYTES = 256 * 2**20
+MAX_TEXT_BYTES = 128 * 2**20
+MAX_DEPTH = 32
+TOO_DEEP = f"is nested more than {MAX_DEPTH} deep, which no label file is. Move it elsewhere."
 
 
 def read_text(path: Path) -> str:
@@ -27,8 +30,14 @@ def read_text(path: Path) -> str:
 
 def read_document(path: Path) -> Any:
     try:
-        return json.loads(read_text(path))
+        document = json.loads(read_text(path))
     except RecursionError:
-        raise BadFile("is nested too deeply to be a label file. Move it elsewhere.") from None
+        raise BadFile(TOO_DEEP) from None
     except ValueError as error:
         raise BadFile(f"is not whole, valid JSON ({error}). Save it again.") from None
+    level = [[document]]
+    for _ in range(MAX_DEPTH + 1):
+        children = chain.from_iterable(c.values() if isinstance(c, dict) else c for c in level)
+        if not (level := [child for child in children if type(child) in (list, dict)]):
+            return document
+    raise BadFile(TOO_DEEP)

@@ -18,7 +18,6 @@ from tongueseg.data.store import Stored, keep_only, store_all
 from tongueseg.data.summary import describe, draw_contact_sheet, listed
 from tongueseg.errors import TonguesegError
 from tongueseg.files import replacing
-from tongueseg.photos import PHOTO_SUFFIXES
 from tongueseg.progress import track
 
 
@@ -63,11 +62,10 @@ def _check_output(out: Path, sources: Sequence[Source]) -> None:
 def _convert(
     inventory: Inventory, labels: Labels, root: Path
 ) -> tuple[list[Sample], list[Problem]]:
-    pictures = inventory.unread(PHOTO_SUFFIXES)
-    expected = sum(not inventory.is_named_as_mask(path) for path in pictures)
+    expected = inventory.estimate_photos()
     results = store_all(read_entries(inventory, labels), inventory, root)
     stored, problems = [], set()
-    for result in track(results, "prepare", expected or sum(1 for _ in inventory.unread())):
+    for result in track(results, "prepare", expected):
         if isinstance(result, Stored):
             stored.append(result)
         else:

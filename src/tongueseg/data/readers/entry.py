@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import numpy as np
 
@@ -30,7 +30,7 @@ Reader = Callable[[Inventory, Labels], Iterator[Entry | Problem]]
 def problem(file: str, error: Exception) -> Problem:
     if isinstance(error, OSError):
         return Problem(file, f"cannot be read ({error.strerror}). Check the file and its access.")
-    return Problem(file, str(error).removeprefix(f"{file}: "))
+    return Problem(file, str(error).removeprefix(f"{PurePath(file).name}: "))
 
 
 def frame(photo: Photo, size: tuple[int, int] | None, stored: bool = False) -> tuple[int, int, int]:

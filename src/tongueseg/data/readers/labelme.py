@@ -5,7 +5,7 @@ import filecmp
 import io
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -36,12 +36,13 @@ def read(inventory: Inventory, labels: Labels) -> Iterator[Entry | Problem]:
 
 def _entry(path: Path, document: dict[str, Any], inventory: Inventory, labels: Labels) -> Entry:
     written = str(document.get("imagePath") or "")
-    if document.get("imageData"):
-        # The file is not read, and is claimed only so that it is not taken as unlabelled.
-        photo = next(iter(inventory.photos_beside(path)), None)
-        photo = photo or inventory.photo_at(path.parent, written) or path
-    else:
+    try:
         photo = _find_photo(path, written, inventory)
+    except BadFile:
+        if not document.get("imageData"):
+            raise
+        photo = next(iter(inventory.photos_beside(path)), path)
+    # Even if the embedded copy is read instead, the file must not be taken as unlabelled.
     inventory.claim(photo)
 
     shapes = _shapes(document.get("shapes"), labels)
@@ -61,14 +62,15 @@ def _entry(path: Path, document: dict[str, Any], inventory: Inventory, labels: L
 def _find_photo(path: Path, written: str, inventory: Inventory) -> Path:
     named = inventory.photo_at(path.parent, written)
     beside = inventory.photos_beside(path)
-    if named and beside and named not in beside and not filecmp.cmp(named, beside[0], False):
+    if named and (named in beside or all(map(inventory.is_named_as_mask, beside))):
+        return named
+    if named and not filecmp.cmp(named, beside[0], shallow=False):
         raise BadFile(
             f"names {inventory.name(named)} as its photo, but lies beside {beside[0].name}, "
             "which is another. Correct imagePath or the file's name."
         )
-    if named and (named in beside or not beside):
-        return named
-    own_name = written if re.search(rf"(^|[/\\]){re.escape(path.stem)}\.\w+$", written) else ""
+    # After renaming, the file's own name is a better guide than the path written in it.
+    own_name = written if PureWindowsPath(written).stem == path.stem else ""
     photo = inventory.photo_for(path, own_name) or inventory.photo_for(path, written)
     if photo is None:
         raise BadFile(
@@ -94,7 +96,7 @@ def _shapes(written: object, labels: Labels) -> list[Shape]:
 
 def _patch(written: object, where: str) -> Image.Image:
     with open_image(_decode(written, f"{where}.mask"), f"{where}.mask") as image:
-        return Image.fromarray(np.atleast_3d(image)[..., :3].any(axis=2))
+        return Image.fromarray(np.atleast_3d(np.asarray(image))[..., :3].any(axis=2))
 
 
 def _decode(written: Any, where: str) -> bytes:

@@ -15,21 +15,31 @@ VOC_IGNORED = 255
 # A tight crop's tongue touches the border in places; an inverted mask covers most of it.
 INVERTED_BORDER_SHARE = 0.65
 MAX_MIDTONE_SHARE = 0.05
-MIN_PURE_SHARE = 0.93
 
 
 def looks_like_mask(pixels: np.ndarray) -> bool:
-    """Whether an RGB picture is nearly all black, white and pure colours."""
-    step = max(1, max(pixels.shape) // 128)
-    sampled = pixels[::step, ::step]
-    pure = (sampled < 8) | (sampled > 247) | (abs(sampled.astype(int) - 128) < 2)
-    return bool(pure.all(axis=2).mean() > MIN_PURE_SHARE)
+    """Whether an RGB picture is nearly all black, white and pure colours, and not blank."""
+    pure, tinted = _tones(pixels)
+    return pure > 0.93 and tinted < 0.005 and bool(np.ptp(pixels, axis=(0, 1)).any())
+
+
+def looks_like_photo(pixels: np.ndarray) -> bool:
+    return _tones(pixels)[1] > 0.1
+
+
+def _tones(pixels: np.ndarray) -> tuple[float, float]:
+    """The share of pixels in the colours that masks use, and that in other colours than grey."""
+    step = max(1, max(pixels.shape) // 64)
+    red, green, blue = channels = pixels[::step, ::step].transpose(2, 0, 1).astype(np.int16)
+    pure = ((channels < 8) | (channels > 247) | (abs(channels - 128) < 2)).all(axis=0)
+    tinted = ~pure & (abs(red - green) + abs(green - blue) > 8)
+    return float(pure.mean()), float(tinted.mean())
 
 
 def decode_mask(image: Image.Image, labels: Labels, classes: Sequence[str] = ()) -> np.ndarray:
     """`classes` names the mask's values, if the dataset says what they are."""
     values = _one_channel(image)
-    levels = np.flatnonzero(cv2.calcHist([values], [0], None, [256], [0, 256])).tolist()
+    levels = np.flatnonzero(_histogram(values)).tolist()
     numbered = all(level <= MAX_CLASS_NUMBER or level == VOC_IGNORED for level in levels)
     if image.format == "JPEG" and levels != [0]:
         mask = _cut_at_half(values, levels)
@@ -55,11 +65,18 @@ def decode_mask(image: Image.Image, labels: Labels, classes: Sequence[str] = ())
     return mask
 
 
+def _histogram(values: np.ndarray) -> np.ndarray:
+    return cv2.calcHist([values], [0], None, [256], [0, 256]).ravel()
+
+
 def _one_channel(image: Image.Image) -> np.ndarray:
     if image.mode.startswith("I") or image.mode == "F":
         values = np.asarray(image).clip(0)
-        scaled = values.max() > 255 or (image.mode == "F" and values.max() <= 1)
-        return np.rint(values * (255 / (values.max() or 1) if scaled else 1)).astype(np.uint8)
+        if image.mode == "F" and values.max() <= 1:
+            values = values * 255
+        elif values.max() > 255:
+            values = np.where(values <= MAX_CLASS_NUMBER, values, values / values.max() * 255)
+        return np.rint(values).astype(np.uint8)
     if image.mode == "P" and _palette_holds_classes(image):
         return np.asarray(image)
     if image.mode in ("1", "L"):
@@ -92,6 +109,8 @@ def _palette_holds_classes(image: Image.Image) -> bool:
 def _by_class(
     values: np.ndarray, levels: list[int], labels: Labels, classes: Sequence[str]
 ) -> np.ndarray:
+    if labels.value(classes[0]) == TONGUE:  # The list leaves out the background.
+        classes = ["background", *classes]
     names = {level: classes[level] if level < len(classes) else str(level) for level in levels}
     if VOC_IGNORED in names and not labels.names_class(VOC_IGNORED):
         names[VOC_IGNORED] = "ignore"
@@ -107,7 +126,7 @@ def _by_class(
             (mask == TONGUE).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
         )
         within = cv2.drawContours(np.zeros_like(mask), outlines, -1, 1, cv2.FILLED)
-        mask[(within & cv2.LUT(values, unknown)) > 0] = TONGUE
+        mask[(within > 0) & (cv2.LUT(values, unknown) > 0)] = TONGUE
     return mask
 
 
@@ -115,11 +134,11 @@ def _cut_at_half(values: np.ndarray, levels: list[int]) -> np.ndarray:
     """For masks whose edge was blurred by JPEG or by resizing."""
     if levels[-1] <= MAX_CLASS_NUMBER:
         raise BadFile("has values so low that JPEG has mixed them up. Export it again as PNG.")
-    counts = cv2.calcHist([values], [0], None, [256], [0, 256]).ravel()
+    counts = _histogram(values)
     brighter = levels[-1] // 2 + 1
     white = brighter + int(counts[brighter:].argmax())
     mask = cv2.threshold(values, white // 2, TONGUE, cv2.THRESH_BINARY)[1]
-    midtones = cv2.inRange(values, np.array(white * 0.15), np.array(white * 0.85))
+    midtones = cv2.inRange(values, np.array(min(12.0, white * 0.15)), np.array(white * 0.85))
     patches = cv2.countNonZero(cv2.erode(midtones, np.ones((5, 5), np.uint8)))
     if patches > MAX_MIDTONE_SHARE * cv2.countNonZero(mask) or counts[: white // 4].sum() == 0:
         found = f"the values {levels}" if len(levels) < 10 else "the many tones of a photo"

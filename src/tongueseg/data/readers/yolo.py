@@ -18,9 +18,7 @@ from tongueseg.data.text import read_text
 from tongueseg.photos import Photo
 
 CLASS_FILES = ("data.yaml", "dataset.yaml", "data.yml", "classes.txt", "obj.names")
-LINE = re.compile(
-    r"^\s*(\d{1,6})(?:\.0*)?(?:[ \t]+-?\d*\.?\d+(?:[eE]-?\d+)?){4,}\s*$", re.MULTILINE
-)
+LINE = re.compile(r"^[ \t]*(\d{1,6})(?:\.0*)?(?:[ \t]+[-+.\deE]+){4,}\s*$", re.MULTILINE)
 # Shares are rounded in the file, which must not take a corner into the pixel before.
 ROUNDING = 0.01
 
