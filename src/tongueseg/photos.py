@@ -1,6 +1,7 @@
 """The one photo loader: whatever was saved, upright 8-bit RGB comes out."""
 
 import io
+import math
 import os
 import struct
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from tongueseg.errors import TonguesegError
 
@@ -73,7 +74,7 @@ def load_photo(source: PhotoSource, at_least: int | None = None, name: str = "")
 
 
 @contextmanager
-def open_image(content: bytes, name: str) -> Iterator[Image.Image]:
+def open_image(content: bytes, name: str) -> Iterator[ImageFile.ImageFile]:
     """Read an image's header. A failure to decode it inside the block becomes a `PhotoError`."""
     formats: tuple[str, ...] = _FORMATS
     if content[4:8] == b"ftyp":
@@ -148,7 +149,7 @@ def _from_array(pixels: np.ndarray) -> Photo:
     return Photo(pixels, (pixels.shape[1], pixels.shape[0]))
 
 
-def _from_jpeg(content: bytes, header: Image.Image, at_least: int | None) -> Photo:
+def _from_jpeg(content: bytes, header: ImageFile.ImageFile, at_least: int | None) -> Photo:
     # Some OpenCV releases fill the missing part of a cut-off JPEG from an earlier picture.
     assert header.fp
     if content.rfind(JPEG_END) < header.fp.tell():
@@ -156,8 +157,11 @@ def _from_jpeg(content: bytes, header: Image.Image, at_least: int | None) -> Pho
     # OpenCV decodes straight into the array; Pillow would copy the pixels twice more.
     flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
     if at_least:
-        most = min(max(header.size) / at_least, min(header.size))
-        flags |= next((flag for factor, flag in _REDUCTIONS.items() if factor <= most), 0)
+        # A factor that leaves a remainder would pad the edge, and so shift the whole picture.
+        most, exact = max(header.size) / at_least, math.gcd(*header.size)
+        flags |= next(
+            (flag for by, flag in _REDUCTIONS.items() if by <= most and not exact % by), 0
+        )
     pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
     if pixels is None:
         raise EOFError

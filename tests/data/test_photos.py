@@ -71,6 +71,12 @@ def test_reduced_decoding_keeps_the_size_and_the_colours(clinic, at_least, side)
     assert np.allclose(photo.pixels.mean((0, 1)), load_photo(path).pixels.mean((0, 1)), atol=1)
 
 
+@pytest.mark.parametrize("size", [(801, 400), (802, 404), (800, 412)])
+def test_reduced_decoding_never_pads_the_edge(clinic, size):
+    height, width, _ = load_photo(clinic.photo(size=size), at_least=50).pixels.shape
+    assert size[0] / width == size[1] / height == size[0] // width
+
+
 @pytest.mark.parametrize("shape", [(4, 4), (3, 4, 4), (0, 4, 3)])
 def test_refuses_an_array_of_the_wrong_shape(shape):
     with pytest.raises(PhotoError, match="height x width x 3"):

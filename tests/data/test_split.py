@@ -222,7 +222,7 @@ def test_the_first_stored_formats_open_and_newer_ones_do_not(tmp_path):
     assert [len(part) for part in splits.training(dataset, FINAL)] == [2, 1]
     for sample in dataset.samples:
         likeness = copies.likeness(load_photo(sample.image).pixels)
-        assert copies.distance(likeness, sample.likeness) < 0.03
+        assert copies.resembles([likeness], [sample.likeness]).all()
 
     shutil.copytree(STORED, newer := tmp_path / "newer")
     (newer / "dataset/dataset.json").write_text('{"format": 99}')

@@ -6,15 +6,17 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from tongueseg.data.copies import alignments, copy_pairs, thumbnail
+from tongueseg.data.copies import DECODE_AT_LEAST, copy_pairs
 from tongueseg.data.dataset import IGNORED, TONGUE, Sample, read_mask
 from tongueseg.data.problems import Problem
 from tongueseg.data.store import Stored
-from tongueseg.photos import turn
+from tongueseg.photos import load_photo, turn
 
 # Two careful outlines of one tongue overlap by more than this.
 MIN_IOU = 0.85
-MASK_SIDE = 256
+# In levels out of 255. The next photo of a burst differs by more, and may have its own outline.
+MAX_PIXEL_DIFFERENCE = 4
+PHOTO_SIZE, MASK_SIZE = (32, 32), (256, 256)
 
 
 def find_conflicts(stored: Sequence[Stored]) -> dict[str, Problem]:
@@ -40,9 +42,11 @@ def find_conflicts(stored: Sequence[Stored]) -> dict[str, Problem]:
 
 def _shrink(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     assert sample.mask
-    size = MASK_SIDE, MASK_SIDE
-    mask = cv2.resize(read_mask(sample.mask), size, interpolation=cv2.INTER_NEAREST_EXACT)
-    return thumbnail(sample.image), mask
+    pixels = load_photo(sample.image, DECODE_AT_LEAST).pixels
+    return (
+        cv2.resize(pixels, PHOTO_SIZE, interpolation=cv2.INTER_AREA),
+        cv2.resize(read_mask(sample.mask), MASK_SIZE, interpolation=cv2.INTER_NEAREST_EXACT),
+    )
 
 
 def _agreement(
@@ -50,7 +54,9 @@ def _agreement(
 ) -> float:
     """The masks' IoU when the photos are laid on each other; 1 if the photos differ."""
     ious = []
-    for orientation in alignments(photo, other_photo):
+    for orientation in range(1, 9):
+        if cv2.absdiff(photo, turn(other_photo, orientation)).mean() > MAX_PIXEL_DIFFERENCE:
+            continue
         turned = turn(other_mask, orientation)
         counted = (mask != IGNORED) & (turned != IGNORED)
         one, other = mask[counted] == TONGUE, turned[counted] == TONGUE

@@ -7,24 +7,19 @@ the chin rest that they share.
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import cv2
 import numpy as np
-
-from tongueseg.photos import load_photo, turn
 
 SIDE = 8
 LIKENESS = re.compile(f"[0-9a-f]{{{2 * SIDE * SIDE}}}")
 DECODE_AT_LEAST = 128
 BOOST = np.hypot(*np.indices((SIDE, SIDE))) ** 1.5
-# Between likenesses of length 1. On real photos, most copies are within 0.06 and the roughest
-# within 0.18; two people in one chin rest are at least 0.25 apart.
-SURE_DISTANCE, MAX_DISTANCE = 0.14, 0.22
+# Between likenesses of length 1. On real photos, copies are within 0.1 of their original, and two
+# people in one chin rest are at least 0.25 apart.
+MAX_DISTANCE = 0.15
 # Two likenesses are compared only if, in some table, they fall on the same side of every plane.
-TABLES, PLANES = 64, 32
-# In levels out of 255, between thumbnails.
-THUMBNAIL, MAX_PIXEL_DIFFERENCE = 32, 4
+TABLES, PLANES = 32, 32
 
 
 def likeness(pixels: np.ndarray) -> str:
@@ -36,14 +31,14 @@ def likeness(pixels: np.ndarray) -> str:
 
 
 def resembles(likenesses: Sequence[str], known_likenesses: Sequence[str]) -> np.ndarray:
-    """For each likeness, whether it may be that of a copy of a known photo."""
+    """For each likeness, whether it is that of a copy of a known photo."""
     found = np.zeros(len(likenesses), bool)
     found[matches(likenesses, known_likenesses)[:, 0]] = True
     return found
 
 
 def copy_pairs(likenesses: Sequence[str]) -> np.ndarray:
-    """Index pairs, the lower first, of the photos that may be copies of each other."""
+    """Index pairs, the lower first, of the photos that are copies of each other."""
     pairs = np.sort(matches(likenesses, likenesses), axis=1)
     return np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)
 
@@ -53,30 +48,11 @@ def matches(likenesses: Sequence[str], known_likenesses: Sequence[str]) -> np.nd
     wanted, known = _vectors(likenesses), _turned(_vectors(known_likenesses))
     count = max(len(known_likenesses), 1)
     found = np.empty(0, np.int64)
-    tables = np.random.default_rng(0).standard_normal((TABLES, SIDE * SIDE, PLANES), np.float32)
-    for planes in tables:
-        left, right = _equal_keys(_sides(wanted, planes), _sides(known, planes))
+    for wanted_keys, known_keys in zip(_keys(wanted).T, _keys(known).T, strict=True):
+        left, right = _equal_keys(wanted_keys, known_keys)
         close = np.linalg.norm(wanted[left] - known[right], axis=1) <= MAX_DISTANCE
         found = np.union1d(found, left[close] * count + right[close] % count)
     return np.column_stack(np.divmod(found, count))
-
-
-def distance(one: str, other: str) -> float:
-    return float(np.linalg.norm(_vectors([one]) - _turned(_vectors([other])), axis=1).min())
-
-
-def thumbnail(path: Path) -> np.ndarray:
-    pixels = load_photo(path, DECODE_AT_LEAST).pixels
-    return cv2.resize(pixels, (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
-
-
-def alignments(one: np.ndarray, other: np.ndarray) -> list[int]:
-    """The orientations in which the other thumbnail shows the same picture as the one."""
-    return [
-        orientation
-        for orientation in range(1, 9)
-        if cv2.absdiff(one, turn(other, orientation)).mean() <= MAX_PIXEL_DIFFERENCE
-    ]
 
 
 def _vectors(likenesses: Sequence[str]) -> np.ndarray:
@@ -94,14 +70,19 @@ def _turned(vectors: np.ndarray) -> np.ndarray:
     return np.concatenate([grids, grids.transpose(0, 2, 1)]).reshape(-1, SIDE * SIDE)
 
 
-def _sides(vectors: np.ndarray, planes: np.ndarray) -> np.ndarray:
-    return np.packbits(vectors @ planes > 0).view(np.uint32)
+def _keys(vectors: np.ndarray) -> np.ndarray:
+    """For each vector and table, the side of each of the table's planes that it falls on."""
+    planes = np.random.default_rng(0).standard_normal((SIDE * SIDE, TABLES * PLANES), np.float32)
+    batches = np.array_split(vectors, len(vectors) // 1024 + 1)
+    sides = [np.packbits(batch @ planes > 0, axis=1) for batch in batches]
+    return np.concatenate(sides).view(np.uint32)
 
 
 def _equal_keys(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every pair of indices at which the two arrays hold the same key."""
     order = np.argsort(right)
-    first = np.searchsorted(right[order], left)
-    counts = np.searchsorted(right[order], left, side="right") - first
+    ordered = right[order]
+    first = np.searchsorted(ordered, left)
+    counts = np.searchsorted(ordered, left, side="right") - first
     within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
     return np.repeat(np.arange(len(left)), counts), order[np.repeat(first, counts) + within]

@@ -1,6 +1,6 @@
 """A prepared dataset on disk: `manifest.csv`, `dataset.json`, the photos and their masks."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Self
 
@@ -67,14 +67,7 @@ class Dataset:
 
     def save(self) -> None:
         """Write the two files that describe the photos and masks under `root`."""
-        rows = [
-            asdict(sample)
-            | {
-                "image": sample.image.relative_to(self.root).as_posix(),
-                "mask": sample.mask and sample.mask.relative_to(self.root).as_posix(),
-            }
-            for sample in self.samples
-        ]
+        rows = (_row(sample, self.root) for sample in self.samples)
         write_csv(self.root / MANIFEST, rows, bom=False)
         skipped = [asdict(problem) for problem in self.skipped]
         write_json(
@@ -90,6 +83,14 @@ def read_mask(path: Path) -> np.ndarray:
     if mask is None:
         raise TonguesegError(f"{path} is damaged. Prepare the dataset again.")
     return mask
+
+
+def _row(sample: Sample, root: Path) -> dict[str, object]:
+    row = {column.name: getattr(sample, column.name) for column in fields(sample)}
+    paths = {"image": sample.image, "mask": sample.mask}
+    return row | {
+        key: path and "/".join(path.parts[len(root.parts) :]) for key, path in paths.items()
+    }
 
 
 def _sample(row: dict[str, str], root: Path) -> Sample:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tongueseg.data.copies import SURE_DISTANCE, alignments, copy_pairs, distance, thumbnail
+from tongueseg.data.copies import copy_pairs
 from tongueseg.data.dataset import Sample
 from tongueseg.files import digest
 
@@ -47,21 +47,13 @@ def find_groups(samples: Sequence[Sample], subjects: Mapping[str, set[str]]) -> 
         for subject in subjects.get(sample.id, ()):
             parents[root(index)] = root(first_of.setdefault(subject, index))
     for one, other in copy_pairs([sample.likeness for sample in samples]).tolist():
-        if root(one) != root(other) and _are_copies(samples[one], samples[other]):
-            parents[root(one)] = root(other)
+        parents[root(one)] = root(other)
 
     members = defaultdict(list)
     for index, sample in enumerate(samples):
         members[root(index)].append(sample)
     groups = [Group(_name(together, subjects), together) for together in members.values()]
     return sorted(groups, key=lambda group: group.name)
-
-
-def _are_copies(one: Sample, other: Sample) -> bool:
-    """Among thousands of people some look alike, so a loose match is checked on the pixels."""
-    if distance(one.likeness, other.likeness) <= SURE_DISTANCE:
-        return True
-    return bool(alignments(thumbnail(one.image), thumbnail(other.image)))
 
 
 def _name(samples: list[Sample], subjects: Mapping[str, set[str]]) -> str:

@@ -16,6 +16,7 @@ from tongueseg.errors import TonguesegError
 class Inventory:
     def __init__(self, sources: Sequence[Source]) -> None:
         self._source: dict[Path, Source] = {}
+        self.previews: list[Path] = []
         self._unread: set[Path] = set()
         self._marks: dict[Path, int] = {}
         self._pictures: dict[str, list[Path]] = defaultdict(list)  # by stem
@@ -34,6 +35,7 @@ class Inventory:
         self._marks[path] = layout.mask_marks(folders, path.stem)
         if path.suffix.lower() in layout.PICTURE_SUFFIXES:
             if layout.is_preview(folders[1:], path.name):
+                self.previews.append(path)
                 return
             self._pictures[fold(path.stem)].append(path)
         self._suffixes[path.suffix.lower()].append(path)

@@ -19,7 +19,7 @@ from tongueseg.data.readers.mask_values import looks_like_mask
 from tongueseg.files import available_cores, digest
 from tongueseg.photos import load_photo
 
-MAX_THREADS = 8  # Each holds a decoded photo.
+THREADS = min(available_cores(), 8)  # Each holds a decoded photo.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,34 +34,34 @@ def store_all(
     """Only a few entries are read ahead, so memory does not grow with the sources."""
     (root / IMAGES).mkdir(parents=True)
     (root / MASKS).mkdir()
-    threads = min(available_cores(), MAX_THREADS)
     running: deque[Future[Stored | Problem]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         for number, entry in enumerate(entries):
             if isinstance(entry, Problem):
                 yield entry
                 continue
             running.append(pool.submit(_store, entry, str(number), inventory, root))
-            if len(running) > 4 * threads:
+            if len(running) > 4 * THREADS:
                 yield running.popleft().result()
         yield from (future.result() for future in running)
 
 
-def keep_only(kept: Iterable[Sample], root: Path) -> list[Sample]:
-    """Give these samples their lasting ids and file names, and delete all other files."""
+def discard(sample: Sample) -> None:
+    for path in filter(None, (sample.image, sample.mask)):
+        path.unlink()
+
+
+def with_lasting_ids(kept: Iterable[Sample]) -> list[Sample]:
+    """Name the samples, and their files, after their content."""
     samples, seen = [], Counter[str]()
-    leftovers = {*(root / IMAGES).iterdir(), *(root / MASKS).iterdir()}
     # Among identical files the order depends on content alone, so renaming changes no id.
     for sample in sorted(kept, key=lambda s: (s.fingerprint, not s.mask, s.mask_fingerprint)):
         seen[sample.fingerprint] += 1
         copy = seen[sample.fingerprint]
         name = sample.fingerprint if copy == 1 else f"{sample.fingerprint}-{copy}"
-        leftovers -= {sample.image, sample.mask}
         image = sample.image.rename(sample.image.with_stem(name))
         mask = sample.mask and sample.mask.rename(sample.mask.with_stem(name))
         samples.append(replace(sample, id=name, image=image, mask=mask))
-    for path in leftovers:
-        path.unlink()
     return samples
 
 

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
 from tongueseg.data.dataset import CONTACT_SHEET, IGNORED, TONGUE, Dataset, Sample, read_mask
+from tongueseg.data.store import THREADS
 from tongueseg.photos import load_photo
 
 COLUMNS, ROWS, TILE, CAPTION = 6, 4, 192, 16
@@ -37,7 +39,7 @@ def describe(dataset: Dataset, other_labels: Mapping[str, int], unread: Sequence
             f'"{label}" in {count} photo(s)' for label, count in sorted(other_labels.items())
         ],
         "Skipped as bad (dataset.json lists them all)": list(map(str, dataset.skipped)),
-        "Neither photos nor labels, so not read": list(unread),
+        "Not read, being neither plain photos nor labels": list(unread),
     }
     lines = [f"{title}:{listed(items)}" for title, items in sections.items() if items]
     return "\n".join([*lines, f"Check the outlines in {dataset.root / CONTACT_SHEET}"])
@@ -49,10 +51,13 @@ def draw_contact_sheet(dataset: Dataset) -> None:
     picks = np.linspace(0, len(ranked) - 1, min(len(ranked), COLUMNS * ROWS)).round().astype(int)
     rows = -(-len(picks) // COLUMNS)
     sheet = Image.new("RGB", (COLUMNS * TILE, rows * (TILE + CAPTION)))
-    for position, pick in enumerate(picks):
-        left, top = position % COLUMNS * TILE, position // COLUMNS * (TILE + CAPTION)
-        sheet.paste(Image.fromarray(_tile(ranked[pick])), (left, top + CAPTION))
-        ImageDraw.Draw(sheet).text((left + 2, top + 2), ranked[pick].id)
+    pen = ImageDraw.Draw(sheet)
+    shown = [ranked[pick] for pick in picks]
+    with ThreadPoolExecutor(THREADS) as pool:
+        for position, (sample, tile) in enumerate(zip(shown, pool.map(_tile, shown), strict=True)):
+            left, top = position % COLUMNS * TILE, position // COLUMNS * (TILE + CAPTION)
+            sheet.paste(Image.fromarray(tile), (left, top + CAPTION))
+            pen.text((left + 2, top + 2), sample.id)
     sheet.save(dataset.root / CONTACT_SHEET, quality=85)
 
 

@@ -14,7 +14,7 @@ from tongueseg.data.problems import Problem
 from tongueseg.data.readers.formats import read_entries
 from tongueseg.data.settings import DataSettings
 from tongueseg.data.sources import DESCRIPTION, MANIFEST, Source, is_dataset
-from tongueseg.data.store import Stored, keep_only, store_all
+from tongueseg.data.store import Stored, discard, store_all, with_lasting_ids
 from tongueseg.data.summary import describe, draw_contact_sheet, listed
 from tongueseg.errors import TonguesegError
 from tongueseg.files import replacing
@@ -30,13 +30,14 @@ def prepare(data: DataSettings, out: Path, demo_photos: int = 0, quiet: bool = F
         with replacing(out.resolve()) as draft:
             samples, problems = _convert(inventory, labels, draft)
             _check_result(samples, problems, sources, data.skip_bad)
-            dataset = Dataset(draft, keep_only(samples, draft), not data.sources, problems)
+            dataset = Dataset(draft, with_lasting_ids(samples), not data.sources, problems)
             draw_contact_sheet(dataset)
             dataset.save()
             _carry_over(out, draft)
     dataset = Dataset.load(out)
     if not quiet:
-        print(describe(dataset, labels.others, list(map(inventory.name, inventory.unread()))))
+        unread = [inventory.name(path) for path in (*inventory.unread(), *inventory.previews)]
+        print(describe(dataset, labels.others, unread))
     return dataset
 
 
@@ -72,9 +73,12 @@ def _convert(
             problems.add(result)
     conflicts = find_conflicts(stored)
     # A photo that is labelled alike in two formats is kept once, as the first reader saw it.
-    samples: dict[str, Sample] = {}
-    for sample in (item.sample for item in stored if item.sample.id not in conflicts):
-        samples.setdefault(f"{sample.source} {sample.fingerprint}", sample)
+    samples: dict[tuple[str, str], Sample] = {}
+    for sample in (item.sample for item in stored):
+        if sample.id in conflicts or (sample.source, sample.fingerprint) in samples:
+            discard(sample)
+        else:
+            samples[sample.source, sample.fingerprint] = sample
     return list(samples.values()), sorted(problems | set(conflicts.values()))
 
 
