@@ -1,6 +1,7 @@
 """Cut the tongue out of a photo: `Segmenter.load(model).predict(photo).mask`."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -12,6 +13,11 @@ __all__ = ["Segmenter"]
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("DVC_NO_ANALYTICS", "1")
+
+# A wheel carries dvc.yaml, params.yaml, components/ and pipeline/ inside the package.
+# A checkout has them at its root.
+if Path(__file__).parents[1].name == "src":
+    __path__.append(str(Path(__file__).parents[2]))
 
 
 def __getattr__(name: str) -> "type[Segmenter]":

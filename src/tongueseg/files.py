@@ -22,9 +22,20 @@ def replacing(target: Path) -> Iterator[Path]:
             shutil.rmtree(target)
         draft.replace(target)
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
+        remove(draft)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Clear away what a killed process was writing, down to a trained model's folder."""
+    for depth in range(3):
+        for draft in list(folder.glob("*/" * depth + ".*.partial*")):
+            remove(draft)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

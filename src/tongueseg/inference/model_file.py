@@ -1,36 +1,27 @@
-"""The ONNX file, and the card in its metadata."""
+"""Finding and opening an ONNX file."""
 
-import json
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+import os
+from pathlib import Path
 
 import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime_errors
 
-from tongueseg.errors import TonguesegError, require_format
+from tongueseg.card import ModelCard
+from tongueseg.errors import TonguesegError
 from tongueseg.files import available_cores
 
-MODEL_FORMAT = 1
-CARD_KEY = "tongueseg"
 
+def model_bytes(model: str | os.PathLike[str]) -> bytes:
+    if str(model).startswith(("models:/", "runs:/")):
+        from tongueseg.registry.download import download_model  # MLflow is slow to import
 
-@dataclass(frozen=True)
-class ModelCard:
-    network: dict[str, Any]  # the `network` section that it was built from
-    demo: bool
-    # The `fingerprints`, `groups` and `likenesses` of all that it and its ancestors trained on.
-    trained_on: dict[str, list[str]]
-
-    def to_json(self) -> str:
-        return json.dumps({"format": MODEL_FORMAT, **asdict(self)}, sort_keys=True)
-
-    @classmethod
-    def from_metadata(cls, metadata: dict[str, str], name: str) -> Self:
-        if CARD_KEY not in metadata:
-            raise TonguesegError(f"{name} was not made by tongueseg.")
-        fields = json.loads(metadata[CARD_KEY])
-        require_format(name, fields.pop("format"), MODEL_FORMAT)
-        return cls(**fields)
+        return download_model(str(model))
+    if not Path(model).is_file():
+        raise TonguesegError(
+            f"There is no model file {model}. Name an ONNX file, or an MLflow URI such as "
+            "models:/tongue-segmenter@champion."
+        )
+    return Path(model).read_bytes()
 
 
 def open_model(
@@ -39,6 +30,8 @@ def open_model(
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads or min(4, available_cores())
     options.log_severity_level = 3
+    # Idle threads would otherwise spin on the cores that decode the next photo.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     try:
         session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
     except (runtime_errors.InvalidProtobuf, runtime_errors.InvalidArgument, runtime_errors.Fail):

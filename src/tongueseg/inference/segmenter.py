@@ -4,18 +4,20 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import cv2
 import numpy as np
 
-from tongueseg.inference.model_file import ModelCard, open_model
+from tongueseg.card import ModelCard
+from tongueseg.inference.model_file import model_bytes, open_model
 from tongueseg.photos import PhotoSource, load_photo
 
 # HxWx3 uint8 pixels in; square logits and the box that they cover out.
 Runner = Callable[[np.ndarray], Sequence[np.ndarray]]
 
-SMALLEST_TONGUE = 0.005  # share of the network's view; anything less is a speck
+# A tongue fills over 0.4 of its close-up, so much less is something else. In a whole frame only
+# a speck can be ruled out.
+SMALLEST_IN_CLOSE_UP, SMALLEST_IN_FRAME = 0.2, 0.002
 DECODED_SIDE = 1000  # large JPEGs are decoded smaller, down to this many pixels on the long side
 
 
@@ -48,12 +50,12 @@ class Prediction:
         return float(probability[chosen].sum() / np.maximum(probability, chosen).sum())
 
 
-def keep_one_tongue(logits: np.ndarray) -> np.ndarray | None:
+def keep_one_tongue(logits: np.ndarray, smallest_share: float) -> np.ndarray | None:
     """The logits with only the largest region left, its holes filled; None if there is none."""
     positive = (logits > 0).view(np.uint8)
     outlines, _ = cv2.findContours(positive, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     largest = max(outlines, key=cv2.contourArea, default=None)
-    if largest is None or cv2.contourArea(largest) < SMALLEST_TONGUE * logits.size:
+    if largest is None or cv2.contourArea(largest) < smallest_share * logits.size:
         return None
     tongue = cv2.drawContours(np.zeros_like(positive), [largest], 0, [1], cv2.FILLED)
     return np.where(tongue == positive, logits, -logits)
@@ -62,32 +64,32 @@ def keep_one_tongue(logits: np.ndarray) -> np.ndarray | None:
 class Segmenter:
     """Safe to share between threads."""
 
-    def __init__(self, run: Runner, size: int, card: ModelCard | None = None) -> None:
-        self._run, self._size, self.card = run, size, card
+    def __init__(self, run: Runner, card: ModelCard) -> None:
+        self._run, self.card = run, card
+        self._decoded_side = max(DECODED_SIDE, 2 * card.network["size"])
+        self._smallest = SMALLEST_IN_CLOSE_UP if card.network["crop"] else SMALLEST_IN_FRAME
 
     @classmethod
     def load(cls, model: str | os.PathLike[str], threads: int | None = None) -> "Segmenter":
         """Open an ONNX file, or an MLflow URI such as `models:/tongue-segmenter@champion`."""
-        session, card = open_model(model_bytes(model), str(model), threads)
-        return cls(lambda pixels: session.run(None, {"photo": pixels}), card.network["size"], card)
+        return cls.from_bytes(model_bytes(model), str(model), threads)
+
+    @classmethod
+    def from_bytes(
+        cls, onnx: bytes, name: str = "The model", threads: int | None = None
+    ) -> "Segmenter":
+        session, card = open_model(onnx, name, threads)
+        return cls(lambda pixels: session.run(None, {"photo": pixels}), card)
 
     def predict(self, photo: PhotoSource) -> Prediction:
         """Segment a path, a file's bytes, a Pillow image or an HxWx3 uint8 RGB array."""
-        loaded = load_photo(photo, at_least=max(DECODED_SIDE, 2 * self._size))
+        loaded = load_photo(photo, at_least=self._decoded_side)
         logits, box = self._run(loaded.pixels)
         width, height = loaded.size
         mask = np.zeros((height, width), bool)
-        if (tongue := keep_one_tongue(logits)) is not None:
+        if (tongue := keep_one_tongue(logits, self._smallest)) is not None:
             scale = np.divide(loaded.size, loaded.pixels.shape[1::-1])
             left, top, right, bottom = np.rint(box * np.tile(scale, 2)).astype(int)
             enlarged = cv2.resize(tongue, (right - left, bottom - top))
             np.greater(enlarged, 0, out=mask[top:bottom, left:right])
         return Prediction(mask, logits)
-
-
-def model_bytes(model: str | os.PathLike[str]) -> bytes:
-    if not str(model).startswith(("models:/", "runs:/")):
-        return Path(model).read_bytes()
-    from tongueseg.registry.download import download_model  # MLflow is slow to import
-
-    return download_model(str(model))

@@ -44,3 +44,20 @@ def count_multiply_adds(network: nn.Module, size: int) -> int:
     with FlopCounterMode(display=False) as counter, torch.no_grad():
         network.eval()(torch.zeros(1, 3, size, size))
     return counter.get_total_flops() // 2
+
+
+def describe_networks(size: int) -> list[dict[str, Any]]:
+    rows = []
+    for settings in (kind() for kind in NETWORKS):
+        network = build_network(settings)
+        parameters = count_parameters(network)
+        rows.append(
+            {
+                "name": settings.name,
+                "parameters": parameters,
+                "multiply_adds": count_multiply_adds(network, size),
+                "size": size,
+                "size_mb": round(4 * parameters / 1e6, 1),
+            }
+        )
+    return rows

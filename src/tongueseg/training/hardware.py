@@ -17,10 +17,10 @@ class Hardware:
     processes: int = 1
 
     @classmethod
-    def detect(cls, precision: str, gpu: int = 0) -> Self:
+    def detect(cls, precision: str) -> Self:
         """CUDA when present, and bfloat16 where it is native. Joins the group under torchrun."""
         if torch.cuda.is_available():
-            device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", gpu)))
+            device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
             torch.cuda.set_device(device)
             native = torch.cuda.is_bf16_supported(including_emulation=False)
         else:

@@ -22,8 +22,8 @@ POINTS_A_CURVE = 25
 SECONDS_BETWEEN_CHECKPOINTS = 20
 VALIDATION_PHOTOS = 32
 
-# Called after every step with the steps done and, when the curves gain a point, that point.
-Listener = Callable[[int, Record | None], None]
+# Called after every step with the steps done, all the steps, and any new point of the curves.
+Listener = Callable[[int, int, Record | None], None]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def train(
             if time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
                 checkpoint.save(done)
                 saved_at = time.monotonic()
-            listen(done, point)
+            listen(done, plan.steps, point)
     return checkpoint.history
 
 

@@ -82,30 +82,44 @@ def somewhere(example: Example, random: Generator, angle: float) -> Window:
     return Window(reach + random.random(2) * (example.frame - 2 * reach), reach, angle)
 
 
-def beside_tongue(example: Example, random: Generator, angle: float) -> Window | None:
-    for _ in range(10):
-        window = somewhere(example, random, angle)
-        coverage = np.zeros((1, 16, 16), np.uint8)
-        window.cut(example.planes[3:4], coverage, cv2.BORDER_CONSTANT)
-        if not coverage.any():
-            return window
-    return None
+def beside_tongue(example: Example, random: Generator) -> Window | None:
+    """Part of the strip below, above or beside the tongue: a chin looks most like one."""
+    if example.tongue is None:
+        return somewhere(example, random, 0)
+    left, top, width, height = cv2.boundingRect(example.planes[3])
+    near, far = np.zeros(2), example.frame
+    side = random.choice(4, p=[0.55, 0.15, 0.15, 0.15])
+    edge, axis, place = [
+        (near, 1, top + height),
+        (far, 1, top),
+        (near, 0, left + width),
+        (far, 0, left),
+    ][side]
+    edge[axis] = place
+    room = (far - near) / 2
+    if room.min() < 0.04 * example.frame.min():
+        return None
+    reach = np.minimum(room, 3 * room.min()) * random.uniform(0.25, 1, 2) ** 0.7
+    return Window(near + reach + 2 * random.random(2) * (room - reach), reach)
 
 
 def backdrop(example: Example, random: Generator, size: int) -> np.ndarray:
     """5 x size x size planes without a tongue: clutter, a patch of the photo, or one grey."""
     view = np.zeros((5, size, size), np.uint8)
-    kind, angle = random.random(), random.uniform(-180, 180)
+    kind = random.random()
     if kind < 0.15:
         view[:3] = random.choice([0, 255, random.integers(256)])
-    elif kind < 0.4 and (patch := beside_tongue(example, random, angle)):
+    elif kind < 0.35 and (patch := beside_tongue(example, random)):
         patch.cut(example.planes[:3], view[:3], cv2.BORDER_REPLICATE)
     else:
         picture = clutter.clutter(int(random.integers(clutter.PICTURES)))
         reach = np.full(2, clutter.SIDE * log_uniform(random, 0.1, 0.6))
-        Window(random.uniform(0, clutter.SIDE, 2), reach, angle).cut(
-            picture, view[:3], cv2.BORDER_REFLECT
-        )
+        window = Window(random.uniform(0, clutter.SIDE, 2), reach, random.uniform(-180, 180))
+        window.cut(picture, view[:3], cv2.BORDER_REFLECT)
+    if kind >= 0.15 and random.random() < 0.5:  # under another light than the face
+        gains = np.exp(random.normal(0, 0.4) + random.normal(0, 0.4, 3))
+        for plane, gain in zip(view[:3], gains, strict=True):
+            cv2.convertScaleAbs(plane, plane, gain)
     return view
 
 
@@ -117,7 +131,7 @@ def strong_view(example: Example, framing: Framing, random: Generator) -> np.nda
     if kind < 0.03:
         window = None
     elif kind < 0.1:
-        window = beside_tongue(example, random, angle)
+        window = beside_tongue(example, random)
     elif kind < 0.28:
         window = from_afar(example, random, angle)
     elif kind < 0.33 or not framing.crop:

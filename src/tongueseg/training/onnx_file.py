@@ -1,0 +1,68 @@
+"""A network into one self-contained ONNX file, and back."""
+
+import logging
+import warnings
+
+import onnx
+import torch
+from onnx import numpy_helper
+from onnx_ir.passes import common as passes
+from torch import nn
+
+from tongueseg.card import ModelCard
+from tongueseg.errors import TonguesegError
+from tongueseg.networks.catalog import build_network
+from tongueseg.networks.settings import Framing, NetworkSettings
+from tongueseg.networks.whole_photo import WholePhoto
+from tongueseg.training.trained import network_settings
+
+OPSET = 18
+STEPS_OUTSIDE = {
+    "before": "Decode the photo upright (apply its EXIF orientation) as HxWx3 uint8 RGB.",
+    "after": "Resize `logits` bilinearly to `box` (left, top, right, bottom); above 0 is tongue. "
+    "Optionally keep the largest region of `logits` and fill its holes first.",
+}
+
+
+def to_onnx(network: nn.Module, card: ModelCard) -> bytes:
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        program = torch.onnx.export(
+            WholePhoto(network.cpu(), network_settings(card)).eval(),
+            (torch.zeros(97, 131, 3, dtype=torch.uint8),),
+            input_names=["photo"],
+            output_names=["logits", "box"],
+            dynamic_shapes=({0: "height", 1: "width"},),
+            opset_version=OPSET,
+            verbose=False,
+            # Runtimes fold the norms as they load. Left whole, the weights can be trained on.
+            optimize=False,
+        )
+    assert program is not None
+    # The exporter's notes hold paths of this machine.
+    passes.ClearMetadataAndDocStringPass()(program.model)
+    passes.RemoveUnusedNodesPass()(program.model)
+    model = program.model_proto
+    del model.graph.value_info[:]
+    for value in (*model.graph.input, *model.graph.output):
+        del value.metadata_props[:]
+    onnx.helper.set_model_props(model, card.to_metadata() | STEPS_OUTSIDE)
+    return model.SerializeToString(deterministic=True)
+
+
+def from_onnx(content: bytes, card: ModelCard, settings: NetworkSettings) -> nn.Module:
+    """The file's network, to train further. Only its framing may differ from `settings`."""
+    theirs, ours = (
+        each.model_dump(mode="json", exclude=set(Framing.model_fields))
+        for each in (network_settings(card), settings)
+    )
+    if theirs != ours:
+        raise TonguesegError(f"training.start_from needs the earlier model's network: {theirs}")
+    weights = {
+        tensor.name.removeprefix("network."): torch.tensor(numpy_helper.to_array(tensor))
+        for tensor in onnx.load_from_string(content).graph.initializer
+        if tensor.name.startswith("network.")
+    }
+    network = build_network(settings)
+    network.load_state_dict(weights)
+    return network
