@@ -12,22 +12,22 @@ split:
 
 network:
   name: compact           # compact, pool-unet or tife
-  size: 128               # the network sees size x size pixels
+  size: 160               # the network sees size x size pixels
   crop: true              # find the tongue first, then segment a close-up
 
 training:
   seed: 0
   start_from: null        # an earlier model: an ONNX file or models:/tongue-segmenter@champion
-  batch: 16
+  batch: 12
   final_factor: 3         # the final model trains this many times as long as a fold
 
 pretrain:
-  schedule: 2000 steps    # or epochs
-  learning_rate: 0.01
+  schedule: 1500 steps    # or epochs
+  learning_rate: 0.007
 
 finetune:
   objective: teacher      # teacher, mask-learning or labels-only
-  schedule: 600 steps     # 0 steps skips fine-tuning
+  schedule: 400 steps     # 0 steps skips fine-tuning
   learning_rate: 0.003
 
 promote:                  # what `tongueseg promote` asks of a candidate
@@ -37,4 +37,4 @@ promote:                  # what `tongueseg promote` asks of a candidate
 
 demo:                     # used only while data.sources is empty
   photos: 80
-  max_steps: 150
+  max_steps: 80

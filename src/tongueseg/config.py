@@ -11,7 +11,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from tongueseg.data.settings import DataSettings, SplitSettings
 from tongueseg.errors import TonguesegError
-from tongueseg.networks.settings import CompactSettings, NetworkSettings
+from tongueseg.networks.settings import CompactSettings, Framing, NetworkSettings
 from tongueseg.sections import Section
 from tongueseg.training.settings import FinetuneSettings, PretrainSettings, TrainingSettings
 
@@ -27,7 +27,7 @@ class PromoteSettings(Section):
 
 class DemoSettings(Section):
     photos: int = Field(80, ge=10)
-    max_steps: PositiveInt = 150
+    max_steps: PositiveInt = 80
 
 
 class Settings(Section):
@@ -89,7 +89,7 @@ def parse_changes(assignments: Iterable[str]) -> dict[str, Any]:
 def apply_changes(tree: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     # Each network has settings of its own, which a change of network leaves behind.
     if changes.get("network.name", tree["network"]["name"]) != tree["network"]["name"]:
-        for key in tree["network"].keys() - {"name", "size", "crop"}:
+        for key in tree["network"].keys() - {"name", *Framing.model_fields}:
             del tree["network"][key]
     for name, value in changes.items():
         section, _, key = name.partition(".")

@@ -31,15 +31,18 @@ def time_in_turns(
     return times
 
 
-def measure_latency(models: Mapping[str, Segmenter]) -> dict[str, dict[str, float]]:
+def time_models(models: Mapping[str, Segmenter], turns: int = 20) -> dict[str, np.ndarray]:
     photo = cv2.resize(draw_scene(1)[0], PHOTO_SIZE)
-    times = time_in_turns({name: partial(each.predict, photo) for name, each in models.items()})
+    return time_in_turns({name: partial(it.predict, photo) for name, it in models.items()}, turns)
+
+
+def measure_latency(models: Mapping[str, Segmenter]) -> dict[str, dict[str, float]]:
     return {
         name: {
             "median_ms": round(float(np.median(taken)), 3),
             "p95_ms": round(float(np.percentile(taken, 95)), 3),
         }
-        for name, taken in times.items()
+        for name, taken in time_models(models).items()
     }
 
 

@@ -24,16 +24,16 @@ NETWORKS: dict[type[NetworkSettings], Callable[[Any], nn.Module]] = {
 }
 
 
-class GreyWorld(nn.Module):
-    """Divide each channel by its mean, so that exposure and colour cast cancel out."""
+class EvenExposure(nn.Module):
+    """Divide by the mean brightness. Not by each channel's: a red wall would turn a face grey."""
 
     def forward(self, pixels: Tensor) -> Tensor:
-        return pixels / (pixels.mean(dim=(2, 3), keepdim=True) + 0.01) - 1
+        return pixels / (pixels.mean(dim=(1, 2, 3), keepdim=True) + 0.01) - 1
 
 
 def build_network(settings: NetworkSettings) -> nn.Module:
     """An untrained network for pixels from 0 to 1."""
-    return nn.Sequential(GreyWorld(), NETWORKS[type(settings)](settings))
+    return nn.Sequential(EvenExposure(), NETWORKS[type(settings)](settings))
 
 
 def count_parameters(network: nn.Module) -> int:

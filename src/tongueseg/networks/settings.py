@@ -10,8 +10,9 @@ Width = Annotated[int, Field(gt=0, multiple_of=8)]
 
 
 class Framing(Section):
-    size: int = Field(128, ge=64, le=2048)
+    size: int = Field(160, ge=64, le=2048)
     crop: bool = True
+    mirror: bool = False
 
 
 class CompactSettings(Framing):

@@ -24,9 +24,10 @@ def sample_window(photo: Tensor, box: Tensor, size: int, taps: int) -> Tensor:
     return (functional.avg_pool2d(window, taps) if taps > 1 else window) / 255
 
 
-def strongest_blob(probability: Tensor) -> Tensor:
-    """The map with all but the region around its peak set to zero."""
-    smooth = functional.avg_pool2d(probability, 3, stride=1, padding=1)
+def strongest_blob(logits: Tensor) -> Tensor:
+    """The probabilities, with all but the region around their peak set to zero."""
+    smooth = functional.avg_pool2d(logits, 3, stride=1, padding=1, count_include_pad=False)
+    probability = logits.sigmoid()
     likely = (probability >= probability.max() / 2).float()
     blob = (torch.arange(GRID * GRID, device=smooth.device) == smooth.argmax()).float()
     blob = blob.view_as(smooth)
@@ -54,17 +55,21 @@ class WholePhoto(nn.Module):
 
     def __init__(self, network: nn.Module, framing: Framing) -> None:
         super().__init__()
-        self.network, self.size, self.crop = network, framing.size, framing.crop
+        self.network, self.framing = network, framing
 
     def forward(self, photo: Tensor) -> tuple[Tensor, Tensor]:
         """HxWx3 uint8 in; size x size logits and the box that they cover out."""
         frame = torch.tensor([photo.shape[1], photo.shape[0]], device=photo.device).float()
         box = torch.cat([torch.zeros_like(frame), frame])
-        if self.crop:
-            overview = self.network(sample_window(photo, box, self.size, taps=1))
-            coarse = functional.interpolate(overview, (GRID, GRID), mode="bilinear").sigmoid()
+        if self.framing.crop:
+            overview = self.network(sample_window(photo, box, self.framing.size, taps=1))
+            coarse = functional.interpolate(overview, (GRID, GRID), mode="bilinear")
             box = box_around(strongest_blob(coarse)[0, 0], frame)
-        return self.network(sample_window(photo, box, self.size, taps=2))[0, 0], box.long()
+        window = sample_window(photo, box, self.framing.size, taps=2)
+        logits = self.network(window)
+        if self.framing.mirror:
+            logits = (logits + self.network(window.flip(3)).flip(3)) / 2
+        return logits[0, 0], box.long()
 
     @torch.no_grad()
     def run(self, photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ from tongueseg.data.dataset import Dataset
 from tongueseg.errors import TonguesegError
 from tongueseg.evaluation.latency import describe_machine, measure_latency
 from tongueseg.evaluation.report import render_report
-from tongueseg.files import replacing, write_json, write_text
+from tongueseg.files import write_bytes, write_json, write_text
 from tongueseg.inference.segmenter import Segmenter
 from tongueseg.networks.catalog import count_parameters
 from tongueseg.stages.evaluate import open_trained
@@ -42,8 +42,7 @@ def export(dataset: Path, evaluation: Path, out: Path) -> dict[str, object]:
         "parameters": count_parameters(network),
         "machine": describe_machine(),
     }
-    with replacing(out / "model.onnx") as draft:
-        draft.write_bytes(content)
+    write_bytes(out / "model.onnx", content)
     write_json(out / "latency.json", costs)
     write_text(out / "report.html", render_report(evaluation, photos, costs, with_names=True))
     return costs

@@ -54,6 +54,7 @@ class Batches:
         for example, random in zip(examples, randoms, strict=True):
             if augmentation == "strong":
                 view = views.strong_view(example, self.framing, random)
+                looks.shade_root(view, random)
                 looks.spoil(view[:3], random)
             else:
                 view = views.simple_view(example, self.framing, random, augmentation == "tife")

@@ -12,6 +12,20 @@ from torch.nn import functional
 from tongueseg.training.views import TIFE_FACTORS, log_uniform, rotation
 
 
+def shade_root(view: np.ndarray, random: Generator) -> None:
+    """Now and then let the upper lip shade the tongue, as it does under light from above."""
+    left, top, width, height = cv2.boundingRect(view[3])
+    if not width or random.random() > 0.3:
+        return
+    places = np.arange(view.shape[-1], dtype=np.float32)
+    across, down = (places - left) / width - 0.5, (places[:, None] - top) / height
+    edge = np.polyval([random.uniform(-0.3, 0.5), random.normal(0, 0.05), 0], across)
+    edge += random.uniform(0.03, 0.25)
+    shadow = (1 + np.tanh((edge.astype(np.float32) - down) / random.uniform(0.04, 0.16))) / 2
+    tongue = cv2.GaussianBlur(view[3], (0, 0), 1) / np.float32(255)
+    view[:3] = view[:3] * (1 - random.uniform(0.4, 0.75) * shadow * tongue)
+
+
 def spoil(colours: np.ndarray, random: Generator) -> None:
     """Now and then blur, compress or add noise to 3 x H x W pixels, in place."""
     size = colours.shape[-1]

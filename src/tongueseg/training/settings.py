@@ -14,7 +14,7 @@ SCHEDULE = re.compile(r"(\d+) *(step|epoch)s?")
 class TrainingSettings(Section):
     seed: int = Field(0, ge=0)
     start_from: str | None = None
-    batch: PositiveInt = 16
+    batch: PositiveInt = 12
     final_factor: PositiveFloat = 3
     optimizer: Literal["muon", "adamw"] = "muon"
     weight_decay: NonNegativeFloat = 0.05
@@ -43,12 +43,12 @@ class Phase(Section):
 
 
 class PretrainSettings(Phase):
-    schedule: str = "2000 steps"
-    learning_rate: PositiveFloat = 0.01
+    schedule: str = "1500 steps"
+    learning_rate: PositiveFloat = 0.007
 
 
 class FinetuneSettings(Phase):
-    schedule: str = "600 steps"
+    schedule: str = "400 steps"
     learning_rate: PositiveFloat = 0.003
     objective: Literal["teacher", "mask-learning", "labels-only"] = "teacher"
     alpha: float = Field(0.4, ge=0, le=1)

@@ -72,7 +72,7 @@ def from_afar(example: Example, random: Generator, angle: float) -> Window:
     centre, spread = example.tongue
     tongue = tongue_reach(spread, angle)
     stretch = log_uniform(random, 0.7, 1.4)
-    reach = np.maximum(tongue * log_uniform(random, 1, 11) * [stretch, 1 / stretch], tongue * 0.9)
+    reach = np.maximum(tongue * random.uniform(1, 3.3) ** 2 * [stretch, 1 / stretch], tongue * 0.9)
     shift = random.uniform(-1, 1, 2) * np.abs(reach - tongue)
     return Window(centre + rotation(angle) @ shift, reach, angle)
 
@@ -128,13 +128,13 @@ def strong_view(example: Example, framing: Framing, random: Generator) -> np.nda
     angle = random.uniform(-50, 50) if random.random() < 0.3 else random.normal(0, 6)
     kind = random.random()
     window: Window | None
-    if kind < 0.03:
+    if kind < 0.05:
         window = None
-    elif kind < 0.1:
+    elif kind < 0.11:
         window = beside_tongue(example, random)
-    elif kind < 0.28:
+    elif kind < 0.33:
         window = from_afar(example, random, angle)
-    elif kind < 0.33 or not framing.crop:
+    elif kind < 0.37 or not framing.crop:
         window = whole_frame(example, random, angle, jitter=0.2)
     else:
         window = close_up(example, random, angle, jitter=0.3)
