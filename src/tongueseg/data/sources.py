@@ -1,7 +1,7 @@
 """The folders that a user names, and the files in them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,15 @@ class Source:
         # A linked file keeps its own name, by which its label is found.
         return cls(name, path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
 
+    @classmethod
+    def fetch(cls, name: str, downloads: Path) -> "Source":
+        """A local source where it is, or an s3:// one copied into `downloads`."""
+        if not is_s3(name):
+            return cls.local(name)
+        from tongueseg.data import s3  # boto3 is slow to import
+
+        return cls(name, s3.download(name, downloads))
+
     def files(self) -> list[Path]:
         if not self.path.is_dir():
             # A photo brings its label, and a label its photo.
@@ -46,12 +55,23 @@ def is_dataset(folder: Path) -> bool:
         return b"mask_fingerprint" in manifest.readline()
 
 
+def is_s3(source: str) -> bool:
+    return source.startswith("s3://")
+
+
 def sources_state(sources: Sequence[str]) -> str:
-    """A hash that changes when a file under a local source does, without reading any."""
-    state = []
-    for source in (Source.local(name) for name in sources if "://" not in name):
-        for path in source.files():
-            stat = path.stat(follow_symlinks=path.exists())
-            name = os.fspath(path).removeprefix(os.fspath(source.path.parent))
-            state.append((name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
-    return digest([list(sources), state])
+    """A hash that changes when a file under a source does, without reading any."""
+    return digest([list(sources), [entry for name in sources for entry in _state(name)]])
+
+
+def _state(name: str) -> Iterator[tuple[object, ...]]:
+    if is_s3(name):
+        from tongueseg.data import s3
+
+        yield from s3.listing(name).items()
+        return
+    source = Source.local(name)
+    for path in source.files():
+        stat = path.stat(follow_symlinks=path.exists())
+        below = os.fspath(path).removeprefix(os.fspath(source.path.parent))
+        yield below, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns

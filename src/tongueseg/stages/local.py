@@ -18,6 +18,7 @@ from tongueseg.data.sources import sources_state
 from tongueseg.errors import TonguesegError
 from tongueseg.files import digest, remove_drafts, write_json, write_text
 from tongueseg.fingerprints import STAGES, code_fingerprint
+from tongueseg.stages.run_key import earlier_model_digest, run_key
 
 
 def fingerprint(settings: Settings) -> None:
@@ -33,15 +34,6 @@ def fingerprint(settings: Settings) -> None:
     for stage in STAGES:
         both = [code_fingerprint(stage), outside.get(stage)]
         write_text(project.FINGERPRINTS / stage, digest(both) + "\n")
-
-
-def earlier_model_digest(settings: Settings) -> str:
-    from tongueseg.inference.model_file import model_bytes
-
-    earlier = str(settings.training.start_from)
-    if Path(earlier).resolve().is_relative_to(project.OUTPUTS.resolve()):
-        raise TonguesegError(f"This run replaces {earlier}. Start from a copy outside outputs/.")
-    return digest(model_bytes(earlier))
 
 
 def prepare(settings: Settings) -> None:
@@ -118,20 +110,6 @@ def model_folders(stage: str) -> dict[str, Path]:
 
     names = {FINAL: FINAL} | {fold: f"fold-{fold}" for fold in Splits.load(project.SPLITS).folds}
     return {fold: project.OUTPUTS / stage / name for fold, name in names.items()}
-
-
-def run_key(settings: Settings) -> str:
-    """The same for all stages of one run, and again when an interrupted run carries on."""
-    from tongueseg.data.dataset import Dataset
-
-    earlier = settings.training.start_from and earlier_model_digest(settings)
-    return digest(
-        [
-            settings.model_dump(mode="json", exclude={"promote"}),
-            [code_fingerprint("pretrain"), code_fingerprint("finetune"), earlier],
-            [Dataset.load(project.DATASET).digest, digest(project.SPLITS.read_bytes())],
-        ]
-    )
 
 
 STEPS: dict[str, Callable[[Settings], None]] = {

@@ -43,7 +43,7 @@ def prepare(data: DataSettings, out: Path, demo_photos: int = 0, quiet: bool = F
 
 def _fetch(names: Sequence[str], demo_photos: int, scratch: Path) -> list[Source]:
     if names:
-        return [Source.local(name) for name in names]
+        return [Source.fetch(name, scratch) for name in names]
     if not demo_photos:
         raise TonguesegError("No photos were given. Name their folder in data.sources.")
     write_demo(scratch / "demo", demo_photos)

@@ -9,13 +9,14 @@ from mlflow import MlflowClient
 from tongueseg.config import PromoteSettings
 from tongueseg.data.dataset import Dataset
 from tongueseg.data.splits import Splits
-from tongueseg.data.versions import Provenance, fetch_dataset
+from tongueseg.data.versions import Provenance
 from tongueseg.errors import TonguesegError
 from tongueseg.files import read_json
 from tongueseg.inference.segmenter import Segmenter
 from tongueseg.registry.gate import Check, Comparison, compare_models
 from tongueseg.registry.store import CHALLENGER, CHAMPION, connected, project_folder
 from tongueseg.registry.versions import Registry, Version
+from tongueseg.stages.fetch import fetch_dataset
 
 
 @dataclass(frozen=True)
