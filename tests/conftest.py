@@ -23,3 +23,27 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def clinic(tmp_path_factory):
+    """Generated photos and LabelMe files, standing in for a clinic's own."""
+    from tongueseg.data.demo import write_demo
+
+    folder = tmp_path_factory.mktemp("clinic") / "舌象 photos"
+    write_demo(folder, 48)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory, clinic):
+    """A finished project on `clinic`, without folds. Tests only read it."""
+    from projects import build, make_project
+
+    folder = tmp_path_factory.mktemp("built") / "project"
+    return build(make_project(folder, {"split.folds": 0}, [clinic]))
+
+
+@pytest.fixture(scope="session")
+def model(built):
+    return built / "outputs/model.onnx"

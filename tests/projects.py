@@ -1,10 +1,17 @@
 """Small real projects, and commands run as a user runs them."""
 
 import os
+import re
 import subprocess
 import sysconfig
+from contextlib import chdir
+
+from ruamel.yaml import YAML
 
 from tongueseg import project
+from tongueseg.config import apply_changes, read_yaml
+from tongueseg.fingerprints import STAGES
+from tongueseg.stages.local import run_stage
 
 TINY = {
     "network.size": 64,
@@ -43,3 +50,20 @@ def run(*command, cwd=None, env=None, fails=False):
 def make_project(folder, changes=None, sources=()):
     project.init(folder, [str(source) for source in sources], TINY | (changes or {}))
     return folder
+
+
+def build(folder, stages=STAGES):
+    """Run a project's stages in this process, which spares their start-up."""
+    with chdir(folder):
+        for stage in stages:
+            run_stage(stage)
+    return folder
+
+
+def change(folder, changes):
+    params = folder / "params.yaml"
+    YAML().dump(apply_changes(read_yaml(params), changes), params)
+
+
+def rerun_stages(output):
+    return re.findall(r"Running stage '(\w+)'", output)[1:]  # the first is always `fingerprint`

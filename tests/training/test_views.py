@@ -1,0 +1,46 @@
+import cv2
+import numpy as np
+import pytest
+
+from tongueseg.networks.settings import Framing
+from tongueseg.training import views
+from tongueseg.training.examples import Example
+
+FRAMING = Framing(size=64)
+
+
+@pytest.fixture
+def example():
+    """Pure green exactly where the tongue is, and an ignored corner."""
+    mask = cv2.ellipse(np.zeros((300, 400), np.uint8), ((150, 120), (90, 130), 10), [255], -1)
+    pixels = np.dstack([255 - mask, mask, 255 - mask])
+    mask[250:, 350:] = 128
+    return Example.of(pixels, mask, FRAMING)
+
+
+def test_an_example_keeps_its_regions(example):
+    centre, _ = example.tongue
+    assert centre / example.frame == pytest.approx([150.5 / 400, 120.5 / 300], abs=0.005)
+    assert example.planes[4].mean() / 255 == pytest.approx(50 * 50 / (300 * 400), rel=0.05)
+
+
+def test_the_plain_view_is_a_resize(example):
+    plain = Framing(size=64, crop=False)
+    view = views.simple_view(example, plain, np.random.default_rng(0), tife=False)
+    assert np.abs(view[3].astype(int) - cv2.resize(example.planes[3], (64, 64))).max() <= 8
+
+
+def test_labels_follow_the_pixels_through_every_view(example):
+    shares = []
+    for seed in range(300):
+        random = np.random.default_rng(seed)
+        for view in (
+            views.simple_view(example, FRAMING, random, tife=True),
+            views.strong_view(example, FRAMING, random),
+        ):
+            red, green, _, tongue, _ = view.astype(int)
+            assert (green[tongue > 250] > 240).all()
+            assert np.mean((green > 253) & (red < 2) & (tongue < 128)) < 0.02
+        shares.append(np.mean(tongue > 127))
+    assert 0.05 < np.mean(np.equal(shares, 0)) < 0.2
+    assert min(filter(None, shares)) < 0.02 and max(shares) > 0.6
