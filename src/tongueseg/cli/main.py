@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tongueseg.cli import data, models, project, registry
+from tongueseg.cli import data, kubeflow, models, project, registry
 from tongueseg.errors import TonguesegError
 
 app = typer.Typer(
@@ -31,6 +31,7 @@ for command in (
     project.stage,
 ):
     app.command()(command)
+app.add_typer(kubeflow.app, name="kubeflow")
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from tongueseg import project
 from tongueseg.config import Settings, read_yaml, validate
 from tongueseg.data.settings import DataSettings
-from tongueseg.data.versions import checked_out, pull_path
+from tongueseg.data.versions import NotStored, checked_out, pull_hash, pull_path
 from tongueseg.errors import TonguesegError
 
 
@@ -42,9 +42,13 @@ class Revision:
         )
         return locked["outs"][0]["md5"] if same else ""
 
-    def splits_hash(self) -> str:
-        locked = self._locked("split")
-        return locked["outs"][0]["md5"] if locked else ""
+    def copy_splits(self, out: Path) -> None:
+        """Write the splits that dvc.lock names to `out`, if it names any and they are stored."""
+        if locked := self._locked("split"):
+            try:
+                pull_hash(self.folder, locked["outs"][0]["md5"], out)
+            except NotStored:
+                print("The revision's splits are not in the DVC remote, and are drawn afresh.")
 
     def pull(self, path: str) -> None:
         """Make sure of a file or folder that is either in git or in the DVC remote."""
