@@ -44,7 +44,9 @@ def ask(body: bytes) -> None:
 
 def time_served(project: Path, photos: dict[str, Path]) -> None:
     bodies = {
-        size: json.dumps({"inputs": {"photo": [base64.b64encode(photo.read_bytes()).decode()]}})
+        size: json.dumps(
+            {"dataframe_records": [{"photo": base64.b64encode(photo.read_bytes()).decode()}]}
+        )
         for size, photo in photos.items()
     }
     calls = {f"served, {size}": partial(ask, body.encode()) for size, body in bodies.items()}

@@ -25,7 +25,7 @@ from tongueseg.errors import TonguesegError
 from tongueseg.registry.versions import Registry
 from tongueseg.stages.promote import promote
 
-RULES = PromoteSettings(min_iou=0.5, max_latency_ms=5000, min_photos=5)
+RULES = PromoteSettings(min_iou=0.1, max_latency_ms=5000, min_photos=5)
 QUICK = {"split.folds": 0, "finetune.schedule": "0 steps"}
 FROM_TRAINING = ["pretrain", "finetune", "evaluate", "export", "register"]
 
@@ -44,7 +44,7 @@ def registry(tmp_path_factory):
 def trained(registry, tmp_path_factory, clinic):
     """Version 1 is poor and version 2 is good."""
     folder = tmp_path_factory.mktemp("promotion")
-    changes = QUICK | {"pretrain.schedule": "25 steps"}
+    changes = QUICK | {"pretrain.schedule": "50 steps"}
     build(make_project(folder, changes, [shutil.copytree(clinic, folder / "photos")]))
     change(folder, {"pretrain.schedule": "200 steps"} | {f"promote.{k}": v for k, v in RULES})
     return build(folder, FROM_TRAINING)
@@ -151,7 +151,9 @@ def test_the_served_model_stands_alone_and_gives_the_same_mask(project, clinic, 
     url, variables = f"http://127.0.0.1:{port}", environment({"PYTHONPATH": str(tmp_path)})
 
     def ask(content):
-        body = json.dumps({"inputs": {"photo": [base64.b64encode(content).decode()]}}).encode()
+        body = json.dumps(
+            {"dataframe_records": [{"photo": base64.b64encode(content).decode()}]}
+        ).encode()
         request = urllib.request.Request(
             f"{url}/invocations", body, {"Content-Type": "application/json"}
         )

@@ -8,7 +8,6 @@ import pandas as pd
 
 from tongueseg.errors import require_format
 from tongueseg.files import read_json, write_json
-from tongueseg.tables import write_csv
 
 FORMAT = 1
 OVERLAYS = "overlays"
@@ -24,8 +23,7 @@ class Results:
         write_json(folder / "summary.json", {"format": FORMAT, **self.summary})
         tables = {"photos": self.photos, "curves": self.curves, "mean-curves": self.mean_curves()}
         for name, table in tables.items():
-            cells = table.astype(object).where(table.notna(), None)
-            write_csv(folder / f"{name}.csv", cells.to_dict("records"), bom=False)
+            table.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -45,4 +43,5 @@ class Results:
         pretraining = curves["stage"] == "pretrain"
         curves.loc[~pretraining, "step"] += max(curves.loc[pretraining, "step"], default=0)
         point = curves.groupby(["stage", "fold"]).cumcount()
-        return curves.groupby(["stage", point], sort=False).mean(numeric_only=True)
+        means = curves.groupby(["stage", point], sort=False)[["step", "loss", "validation_loss"]]
+        return means.mean()

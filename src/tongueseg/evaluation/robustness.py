@@ -45,7 +45,7 @@ def far_away(surroundings: Sequence[np.ndarray], photo: np.ndarray, mask: np.nda
     random = np.random.default_rng(area)
     zoom = max(1, np.sqrt(area / mask.size / SMALL_SHARE))
     height, width = np.rint(np.multiply(mask.shape, zoom)).astype(int)
-    frame = cv2.resize(surroundings[random.integers(len(surroundings))], (width, height))
+    frame = cv2.resize(surroundings[area % len(surroundings)], (width, height))
     frame_mask = np.zeros((height, width), np.uint8)
     top, left = random.integers(np.subtract(frame_mask.shape, mask.shape), endpoint=True)
     place = np.s_[top : top + mask.shape[0], left : left + mask.shape[1]]

@@ -45,7 +45,7 @@ class Registry:
                     name for name, number in aliases.items() if str(number) == str(each.version)
                 ),
                 each.tags,
-                each.source.removeprefix("models:/"),
+                str(each.source).removeprefix("models:/"),
                 each.description or "",
             )
             for each in self.client.search_model_versions(f"name = '{MODEL}'")

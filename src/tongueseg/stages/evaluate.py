@@ -137,9 +137,10 @@ def cv_and_holdout(photos: pd.DataFrame) -> dict[str, Any]:
 
 
 def learning_curves(models: dict[str, Models]) -> pd.DataFrame:
-    return pd.DataFrame(
+    points = [
         {"stage": stage, "fold": fold, **point}
         for stage, by_fold in models.items()
         for fold, folder in by_fold.items()
         for point in Trained.load(folder).history
-    )
+    ]
+    return pd.DataFrame(points, columns=None if points else ["stage", "fold", "step", "loss"])

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save, save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from tongueseg.errors import require_format
-from tongueseg.files import digest, replacing
+from tongueseg.files import digest, write_bytes
 
 CHECKPOINT_FORMAT = 1
 Record = dict[str, float]  # a point of the learning curves: `step` and the losses there
@@ -46,8 +46,7 @@ class Checkpoint:
             "step": str(step),
             "history": json.dumps(self.history),
         }
-        with replacing(self.path) as draft:
-            save_file(tensors, draft, notes | {"checksum": checksum(tensors, notes)})
+        write_bytes(self.path, save(tensors, notes | {"checksum": checksum(tensors, notes)}))
 
     def restore(self) -> int:
         """Load what was saved, if it is whole and this run's, and return the next step."""

@@ -38,9 +38,10 @@ def clutter(index: int) -> np.ndarray:
     bends = random.normal(0, random.uniform(0, 12), (8, 8, 2)).astype(np.float32)
     places = np.indices((SIDE, SIDE), np.float32)[::-1].transpose(1, 2, 0)
     places = places + cv2.resize(bends, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
-    picture = cv2.remap(picture, *cv2.split(places), cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
+    across, down = cv2.split(places)
+    bent = cv2.remap(picture, across, down, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
     shading = np.ones((SIDE, SIDE), np.float32)
     for cells in (3, 12, 48, 160):
         grain = random.normal(0, random.uniform(0, 0.35) / cells**0.3, (cells, cells))
         shading += cv2.resize(grain.astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
-    return (picture.transpose(2, 0, 1) * shading).clip(0, 255).astype(np.uint8, order="C")
+    return (bent.transpose(2, 0, 1) * shading).clip(0, 255).astype(np.uint8, order="C")

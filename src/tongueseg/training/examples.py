@@ -1,5 +1,6 @@
 """Photos at the size that training needs, decoded once and kept on disk."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ import cv2
 import numpy as np
 
 from tongueseg.data.dataset import IGNORED, TONGUE, Sample, read_mask
-from tongueseg.files import replacing
+from tongueseg.files import write_bytes
 from tongueseg.networks.settings import Framing
 from tongueseg.photos import load_photo
 
@@ -77,7 +78,7 @@ class CachedExamples:
         if path.exists():
             return Example(np.load(path))
         pixels = load_photo(sample.image, at_least=8 * framing.size).pixels
-        example = Example.of(pixels, sample.mask and read_mask(sample.mask), framing)
-        with replacing(path) as draft:
-            np.save(draft, example.planes)
+        example = Example.of(pixels, read_mask(sample.mask) if sample.mask else None, framing)
+        np.save(content := io.BytesIO(), example.planes)
+        write_bytes(path, content.getvalue())
         return example

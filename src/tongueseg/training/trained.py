@@ -6,12 +6,12 @@ from typing import Self
 
 from pydantic import TypeAdapter
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 
 from tongueseg.card import ModelCard
 from tongueseg.errors import require_format
-from tongueseg.files import digest, read_json, replacing, write_json
+from tongueseg.files import digest, read_json, write_bytes, write_json
 from tongueseg.lineage import Seen
 from tongueseg.networks.catalog import build_network
 from tongueseg.networks.settings import NetworkSettings
@@ -50,9 +50,9 @@ def is_finished(folder: Path, fingerprint: str) -> bool:
 
 
 def save_weights(folder: Path, network: nn.Module, card: ModelCard) -> str:
-    with replacing(folder / WEIGHTS) as draft:
-        save_file(portable(network.state_dict()), draft, card.to_metadata())
-        return digest(draft.read_bytes())
+    content = save(portable(network.state_dict()), card.to_metadata())
+    write_bytes(folder / WEIGHTS, content)
+    return digest(content)
 
 
 def load_weights(folder: Path) -> tuple[nn.Module, ModelCard]:

@@ -108,7 +108,7 @@ def backdrop(example: Example, random: Generator, size: int) -> np.ndarray:
     view = np.zeros((5, size, size), np.uint8)
     kind = random.random()
     if kind < 0.15:
-        view[:3] = random.choice([0, 255, random.integers(256)])
+        view[:3] = random.choice([0, 255, int(random.integers(256))])
     elif kind < 0.35 and (patch := beside_tongue(example, random)):
         patch.cut(example.planes[:3], view[:3], cv2.BORDER_REPLICATE)
     else:
