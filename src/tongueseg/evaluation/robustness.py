@@ -41,7 +41,7 @@ def turned(photo: np.ndarray, mask: np.ndarray) -> Pair:
 
 
 def far_away(surroundings: Sequence[np.ndarray], photo: np.ndarray, mask: np.ndarray) -> Pair:
-    area = np.count_nonzero(mask == TONGUE)
+    area = int(np.count_nonzero(mask == TONGUE))
     random = np.random.default_rng(area)
     zoom = max(1, np.sqrt(area / mask.size / SMALL_SHARE))
     height, width = np.rint(np.multiply(mask.shape, zoom)).astype(int)
