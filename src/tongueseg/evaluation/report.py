@@ -3,13 +3,13 @@
 import base64
 import math
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import jinja2
 import pandas as pd
 
-from tongueseg.data.dataset import Dataset
+from tongueseg.data.dataset import Dataset, Sample
 from tongueseg.data.splits import FINAL
 from tongueseg.evaluation.metrics import BOUNDARY_TOLERANCE, summarise
 from tongueseg.evaluation.plots import plot_curves, plot_scores
@@ -28,7 +28,7 @@ def render_report(
     results = Results.load(evaluation)
     origins = dict.fromkeys(sample.origin for sample in dataset.samples)
     called = {name: name if with_names else f"source {n}" for n, name in enumerate(origins, 1)}
-    names = {each.id: each.source if with_names else each.id for each in dataset.samples}
+    names = {each.id: short_name(each) if with_names else each.id for each in dataset.samples}
     photos = results.photos.assign(
         name=results.photos["id"].map(names),
         origin=results.photos["id"].map({each.id: called[each.origin] for each in dataset.samples}),
@@ -63,6 +63,11 @@ def render_report(
         poor_photo_iou=POOR_PHOTO_IOU,
         boundary_tolerance=BOUNDARY_TOLERANCE,
     )
+
+
+def short_name(sample: Sample) -> str:
+    """The photo's path from its source folder's name on."""
+    return sample.source.removeprefix(f"{PurePosixPath(sample.origin).parent}/")
 
 
 def verdict(scored: pd.DataFrame) -> dict[str, Any]:

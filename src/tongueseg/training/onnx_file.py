@@ -6,7 +6,9 @@ import warnings
 import onnx
 import torch
 from onnx import numpy_helper
+from onnx_ir import Node
 from onnx_ir.passes import common as passes
+from onnxscript.optimizer import fold_constants
 from torch import nn
 
 from tongueseg.card import ModelCard
@@ -17,6 +19,7 @@ from tongueseg.networks.whole_photo import WholePhoto
 from tongueseg.training.trained import network_settings
 
 OPSET = 18
+WEIGHT_PREFIX = "network."
 STEPS_OUTSIDE = {
     "before": "Decode the photo upright (apply its EXIF orientation) as HxWx3 uint8 RGB.",
     "after": "Resize `logits` bilinearly to `box` (left, top, right, bottom); above 0 is tongue. "
@@ -39,15 +42,22 @@ def to_onnx(network: nn.Module, card: ModelCard) -> bytes:
             optimize=False,
         )
     assert program is not None
+    fold_constants(program.model, onnx_shape_inference=True, should_fold=unless_it_reads_weights)
+    passes.RemoveUnusedNodesPass()(program.model)
     # The exporter's notes hold paths of this machine.
     passes.ClearMetadataAndDocStringPass()(program.model)
-    passes.RemoveUnusedNodesPass()(program.model)
     model = program.model_proto
     del model.graph.value_info[:]
     for value in (*model.graph.input, *model.graph.output):
         del value.metadata_props[:]
     onnx.helper.set_model_props(model, card.to_metadata() | STEPS_OUTSIDE)
     return model.SerializeToString(deterministic=True)
+
+
+def unless_it_reads_weights(node: Node) -> bool | None:
+    """None leaves the choice to the optimiser."""
+    reads = any(value and str(value.name).startswith(WEIGHT_PREFIX) for value in node.inputs)
+    return False if reads else None
 
 
 def from_onnx(content: bytes, card: ModelCard, settings: NetworkSettings) -> nn.Module:
@@ -59,9 +69,9 @@ def from_onnx(content: bytes, card: ModelCard, settings: NetworkSettings) -> nn.
     if theirs != ours:
         raise TonguesegError(f"training.start_from needs the earlier model's network: {theirs}")
     weights = {
-        tensor.name.removeprefix("network."): torch.tensor(numpy_helper.to_array(tensor))
+        tensor.name.removeprefix(WEIGHT_PREFIX): torch.tensor(numpy_helper.to_array(tensor))
         for tensor in onnx.load_from_string(content).graph.initializer
-        if tensor.name.startswith("network.")
+        if tensor.name.startswith(WEIGHT_PREFIX)
     }
     network = build_network(settings)
     network.load_state_dict(weights)
