@@ -18,8 +18,8 @@ def evaluate(
     from tongueseg.stages import cluster
 
     before, after = ([model.path for model in models] for models in (pretrained, finetuned))
-    figures = cluster.evaluate(dataset.path, splits.path, before, after, evaluation.path)
-    metrics.metadata.update(figures)
+    paths = dataset.path, splits.path, before, after, evaluation.path, metrics.path
+    metrics.metadata.update(cluster.evaluate(*paths))
 
 
 @component
@@ -33,4 +33,5 @@ def export(
     """Write the ONNX file, time it, and render the report."""
     from tongueseg.stages import cluster
 
-    latency.metadata.update(cluster.export(dataset.path, evaluation.path, model.path, report.path))
+    paths = dataset.path, evaluation.path, model.path, latency.path, report.path
+    latency.metadata.update(cluster.export(*paths))

@@ -711,9 +711,9 @@ deploymentSpec:
           \    evaluation: Output[Artifact],\n    metrics: Output[Metrics],\n) ->\
           \ None:\n    \"\"\"Score every model on photos that it has not seen.\"\"\
           \"\n    from tongueseg.stages import cluster\n\n    before, after = ([model.path\
-          \ for model in models] for models in (pretrained, finetuned))\n    figures\
-          \ = cluster.evaluate(dataset.path, splits.path, before, after, evaluation.path)\n\
-          \    metrics.metadata.update(figures)\n\n"
+          \ for model in models] for models in (pretrained, finetuned))\n    paths\
+          \ = dataset.path, splits.path, before, after, evaluation.path, metrics.path\n\
+          \    metrics.metadata.update(cluster.evaluate(*paths))\n\n"
         env:
         - name: OMP_NUM_THREADS
           value: '4'
@@ -748,8 +748,9 @@ deploymentSpec:
           \ *\n\ndef export(\n    dataset: Input[Dataset],\n    evaluation: Input[Artifact],\n\
           \    model: Output[Model],\n    latency: Output[Metrics],\n    report: Output[HTML],\n\
           ) -> None:\n    \"\"\"Write the ONNX file, time it, and render the report.\"\
-          \"\"\n    from tongueseg.stages import cluster\n\n    latency.metadata.update(cluster.export(dataset.path,\
-          \ evaluation.path, model.path, report.path))\n\n"
+          \"\"\n    from tongueseg.stages import cluster\n\n    paths = dataset.path,\
+          \ evaluation.path, model.path, latency.path, report.path\n    latency.metadata.update(cluster.export(*paths))\n\
+          \n"
         env:
         - name: OMP_NUM_THREADS
           value: '4'

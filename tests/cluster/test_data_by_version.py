@@ -52,6 +52,13 @@ def test_a_dataset_comes_from_the_outputs_the_remote_or_the_cache(pushed, clone,
     assert dvc_hash(from_remote) == dvc_hash(from_cache) == version.dvc_hash
 
 
+def test_a_remote_that_is_down_is_not_taken_for_an_empty_one(pushed, tmp_path, monkeypatch):
+    _, origin = planned({}, pushed)
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
+    with pytest.raises(SystemExit, match="Could not connect"):
+        cluster.prepare(origin, str(tmp_path / "dataset"))
+
+
 def test_a_dataset_that_is_nowhere_is_refused(tmp_path):
     with pytest.raises(TonguesegError, match=r"0{32}\.dir cannot be had"):
         fetch_dataset(Provenance("0" * 32 + ".dir"), NO_SOURCES, tmp_path, tmp_path)

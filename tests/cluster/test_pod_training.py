@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 import torch
+from ranks import train_into_own_folder
 from safetensors.torch import load_file
 
 from tongueseg.config import Settings
@@ -24,7 +25,6 @@ WITHOUT_BATCH_NORM = {
     "network.widths": [8] * 6,
     "training.batch": 5,  # which two processes cannot share evenly
     "pretrain.schedule": "4 steps",
-    "finetune.schedule": "3 steps",
 }
 
 
@@ -75,18 +75,21 @@ def test_a_retry_in_an_empty_pod_carries_on(job, pushed, tracking, tmp_path, mon
     assert not tracking.list_artifacts(fold_run(tracking, "retry"), "checkpoints/pretrain")
 
 
-def test_two_processes_train_as_one_does(job, tracking, tmp_path, monkeypatch):
+def test_two_processes_train_as_one_does_and_one_writes(job, tracking, tmp_path, monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     alone = replace(job, settings=job.settings.changed(WITHOUT_BATCH_NORM))
     shared = replace(alone, out=tmp_path / "shared")
     train_in_pod(alone, "alone", processes=1)
+    monkeypatch.setattr(pod_training, "run_tracked", train_into_own_folder)
     train_in_pod(shared, "shared", processes=2)
 
+    assert [path.name for path in shared.out.iterdir()] == ["0"]
+    results = alone.out, shared.out / "0"
     start = flat(starting_point(alone.settings).network.state_dict())
-    one, two = (flat(load_file(each.out / WEIGHTS)) for each in (alone, shared))
+    one, two = (flat(load_file(each / WEIGHTS)) for each in results)
     assert (one - two).norm() < 0.01 * (one - start).norm()
-    losses = [[p["loss"] for p in Trained.load(each.out).history] for each in (alone, shared)]
+    losses = [[p["loss"] for p in Trained.load(each).history] for each in results]
     assert losses[1] == pytest.approx(losses[0], abs=1e-3)
     logged = tracking.get_metric_history(fold_run(tracking, "shared"), "pretrain/loss")
     assert sorted(point.step for point in logged) == [1, 2, 3, 4]

@@ -38,7 +38,7 @@ def without_champion(kubeflow_run, tracking):
 def test_metrics_and_splits_match_dvc_repro(kubeflow_run, pushed):
     splits = kubeflow_run.artifact("split", "splits")
     assert splits.read_bytes() == (pushed / "outputs/splits.csv").read_bytes()
-    ours = numbers(read_json(kubeflow_run.artifact("evaluate", "evaluation") / "metrics.json"))
+    ours = numbers(read_json(kubeflow_run.artifact("evaluate", "metrics")))
     assert ours == pytest.approx(numbers(read_json(pushed / "outputs/metrics.json")), abs=1e-6)
     assert ours["cv.iou"] > 0 and ours["holdout.iou"] > 0
 

@@ -63,13 +63,17 @@ def test_every_input_comes_from_somewhere(spec):
 
 
 def test_every_task_gets_the_parameters_that_it_names(spec):
+    placeholders = set()
     for name, task in spec.tasks.items():
         component = spec.component(task)
         passed = {*task.inputs.parameters, task.parameter_iterator.item_input}
         assert set(component.input_definitions.parameters) <= passed, name
         assert set(component.input_definitions.artifacts) <= set(task.inputs.artifacts), name
         text = f"{task}{spec.containers.get(component.executor_label)}"
-        assert set(re.findall(r"inputs\.parameter\w+\[\\'([^\\]+)", text)) <= passed, name
+        named = set(re.findall(r"inputs\.parameter\w+\[\\?'([\w-]+)", text))
+        assert named <= passed, name
+        placeholders |= named
+    assert placeholders == {f"pipelinechannel--{name}" for name in ("gpus", "gpu_type", "promote")}
 
 
 def test_folds_train_in_a_loop_with_retries_and_the_runs_gpus(spec):

@@ -11,11 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
-from tongueseg import project
 from tongueseg.data.splits import FINAL
 from tongueseg.data.versions import dvc_hash, refuse_credentials
 from tongueseg.errors import TonguesegError
-from tongueseg.files import digest, write_text
+from tongueseg.files import digest, write_json, write_text
 from tongueseg.stages.origin import Origin
 from tongueseg.stages.plan import FoldPlan, Plan, fingerprinted, read_request
 from tongueseg.stages.revision import Revision
@@ -32,7 +31,7 @@ def task(mlflow_uri: str = "") -> Iterator[None]:
         if mlflow_uri:
             os.environ["MLFLOW_TRACKING_URI"] = mlflow_uri
         yield
-    except TonguesegError as error:
+    except (TonguesegError, OSError) as error:
         sys.exit(f"Error: {error}")
 
 
@@ -124,18 +123,23 @@ def train(
 
 
 def evaluate(
-    dataset: str, splits: str, pretrained: Sequence[str], finetuned: Sequence[str], out: str
+    dataset: str,
+    splits: str,
+    pretrained: Sequence[str],
+    finetuned: Sequence[str],
+    out: str,
+    metrics: str,
 ) -> dict[str, float]:
     from tongueseg.registry.tracking import numbers
     from tongueseg.stages.evaluate import evaluate
 
     before, after = ([*map(Path, folders)] for folders in (pretrained, finetuned))
-    metrics = Path(out, project.METRICS.name)
     with task():
-        return numbers(evaluate(Path(dataset), Path(splits), before, after, Path(out), metrics))
+        figures = evaluate(Path(dataset), Path(splits), before, after, Path(out), Path(metrics))
+    return numbers(figures)
 
 
-def export(dataset: str, evaluation: str, out: str, report: str) -> dict[str, float]:
+def export(dataset: str, evaluation: str, out: str, latency: str, report: str) -> dict[str, float]:
     from tongueseg.data.dataset import Dataset
     from tongueseg.evaluation.report import render_report
     from tongueseg.registry.tracking import numbers
@@ -145,6 +149,7 @@ def export(dataset: str, evaluation: str, out: str, report: str) -> dict[str, fl
         costs = export(Path(dataset), Path(evaluation), Path(out))
         # What Kubeflow's pages show has ids for file names, as in MLflow.
         page = render_report(Path(evaluation), Dataset.load(Path(dataset)), costs, with_names=False)
+    write_json(Path(latency), costs)
     write_text(Path(report), page)
     return numbers(costs)
 
