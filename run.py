@@ -41,7 +41,7 @@ def main() -> None:
         sys.exit("tongueseg needs Python 3.11 or newer.")
     install()
     if options.task == "test":
-        call("pytest", *options.arguments)
+        call("pytest", "--numprocesses=2", "--dist=loadfile", *options.arguments)
     elif options.task == "demo":
         if not (ROOT / ".git").exists():  # a downloaded ZIP
             (ROOT / ".dvc/config.local").touch()

@@ -60,7 +60,7 @@ def main(
     """--change takes a setting, as in pretrain.schedule="700 steps"."""
     print_machine()
     base = Settings().changed(SHORT | parse_changes(change or []))
-    more_steps = round(1.4 * base.finetune.steps(LABELS, base.training.batch))
+    more_steps = round(1.5 * base.finetune.steps(LABELS, base.training.batch))
     arms = {
         "labels-only": {
             "finetune.objective": "labels-only",
