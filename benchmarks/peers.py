@@ -2,9 +2,10 @@
 
     python benchmarks/peers.py FOLDER
 
-All get the same photos, augmentation, loss, threads and precision, and are scored on the hold-out.
-The peers start from ImageNet weights, which are downloaded. They need torchvision, timm and
-segmentation-models-pytorch, which are best kept in an environment of their own.
+All get the same photos, time, loss, threads and precision, and are scored on the hold-out. The
+peers start from ImageNet weights, which are downloaded, and train without augmentation, which suits
+them best in runs this short. They need torchvision, timm and segmentation-models-pytorch, which are
+best kept in an environment of their own.
 """
 
 import io
@@ -50,7 +51,7 @@ from tongueseg.training.settings import TrainingSettings
 
 OURS = Settings()
 PEER_FRAMING = Framing(size=256, crop=False)
-PEER_TRAINING = TrainingSettings(batch=8, optimizer="adamw", weight_decay=0.01)
+PEER_TRAINING = TrainingSettings(batch=8, optimizer="adamw", weight_decay=0.01, augmentation="none")
 PEER_LEARNING_RATE = 0.002
 Predictor = Callable[[np.ndarray], np.ndarray]
 
@@ -149,7 +150,7 @@ def scores(predict: Predictor, samples: list[Sample]) -> dict[str, float]:
 
 def main(
     folder: Path,
-    seconds: Annotated[list[int], typer.Option(help="Training times.")] = [15, 30, 120],  # noqa: B006
+    seconds: Annotated[list[int], typer.Option(help="Training times.")] = [45, 90],  # noqa: B006
     other: Annotated[Path | None, typer.Option(help="Labelled photos of another camera.")] = None,
 ) -> None:
     print_machine()
@@ -161,7 +162,8 @@ def main(
         elsewhere = prepared(other, scratch / "other").labelled if other else []
         # The same rule as the hold-out's, so that these photos took no part in any tuning.
         elsewhere = [s for s in elsewhere if int(s.fingerprint, 16) < OURS.split.holdout * 16**16]
-        pace = {name: np.median(fit(name, 25, photos, scratch)[1][5:]) for name in CONTENDERS}
+        fit("tongueseg", 150, photos, scratch)  # its first steps also draw the clutter
+        pace = {name: np.median(fit(name, 10, photos, scratch)[1][3:]) for name in CONTENDERS}
         models = {}
         print_heading("Contender", "Seconds", "Steps", "IoU", "mIoU", "IoU, other camera")
         for budget in seconds:
