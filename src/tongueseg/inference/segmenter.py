@@ -90,6 +90,8 @@ class Segmenter:
         if (tongue := keep_one_tongue(logits, self._smallest)) is not None:
             scale = np.divide(loaded.size, loaded.pixels.shape[1::-1])
             left, top, right, bottom = np.rint(box * np.tile(scale, 2)).astype(int)
-            enlarged = cv2.resize(tongue, (right - left, bottom - top))
-            np.greater(enlarged, 0, out=mask[top:bottom, left:right])
+            # Bytes enlarge faster than floats. Zero lies at 127.5.
+            levels = (16 * tongue + 128).clip(0, 255).astype(np.uint8)
+            enlarged = cv2.resize(levels, (right - left, bottom - top))
+            np.greater(enlarged, 127, out=mask[top:bottom, left:right])
         return Prediction(mask, logits)
