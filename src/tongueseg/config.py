@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
@@ -39,6 +39,11 @@ class Settings(Section):
     finetune: FinetuneSettings = FinetuneSettings()
     promote: PromoteSettings = PromoteSettings()
     demo: DemoSettings = DemoSettings()
+
+    @field_validator("network", mode="before")
+    @classmethod
+    def _compact_unless_named(cls, section: object) -> object:
+        return {"name": "compact", **section} if isinstance(section, dict) else section
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -48,6 +48,11 @@ def test_params_yaml_as_notepad_saves_it(tmp_path):
     assert Settings.load(tmp_path / "params.yaml") == expected
 
 
+def test_what_is_left_out_takes_its_default(tmp_path):
+    (tmp_path / "params.yaml").write_text("network:\n  size: 96\n")
+    assert Settings.load(tmp_path / "params.yaml") == Settings().changed({"network.size": 96})
+
+
 def test_schedules():
     changes = parse_changes(["pretrain.schedule=3 epochs"])
     assert Settings().changed(changes).pretrain.steps(photos=25, batch=8) == 12
