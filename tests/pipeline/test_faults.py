@@ -2,14 +2,18 @@ import os
 import signal
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
+import boto3
 import pytest
 from filelock import FileLock
 from mlflow import MlflowClient
 from projects import build, environment, make_project, run
-from servers import free_port, mlflow_server
+from servers import free_port, mlflow_server, s3_server
 
+from tongueseg.data import s3
+from tongueseg.data.dataset import Dataset
 from tongueseg.errors import TonguesegError
 from tongueseg.files import read_json
 from tongueseg.fingerprints import STAGES
@@ -93,6 +97,33 @@ def test_training_outlives_mlflow_and_the_next_run_completes_the_record(
         assert (child.info.status, parent.info.status) == ("FINISHED", "FINISHED")
         for curve, points in (("pretrain/loss", 20), ("finetune/loss", 10)):
             assert len(client.get_metric_history(child.info.run_id, curve)) == points
+
+
+def test_s3_stops_during_a_download_and_the_next_run_finishes(tmp_path, clinic, built, monkeypatch):
+    project, server = make_project(tmp_path / "project", QUICK, ["s3://clinic"]), ExitStack()
+
+    def start_server(name):
+        for variable, value in server.enter_context(s3_server(tmp_path / name)).items():
+            monkeypatch.setenv(variable, value)
+        client = boto3.Session().client("s3")
+        client.create_bucket(Bucket="clinic")
+        for path in filter(Path.is_file, clinic.rglob("*")):
+            client.upload_file(str(path), "clinic", path.relative_to(clinic).as_posix())
+
+    def list_then_stop(url, listing=s3.listing):
+        with server:
+            return listing(url)
+
+    with server:
+        start_server("first")
+        with monkeypatch.context() as patch, pytest.raises(TonguesegError, match="cannot be read"):
+            patch.setattr(s3, "listing", list_then_stop)
+            build(project, ["prepare"])
+        assert not (project / "outputs/dataset").exists()
+        start_server("second")
+        build(project, ["prepare"])
+    ours, local = (Dataset.load(each / "outputs/dataset") for each in (project, built))
+    assert ours.digest == local.digest
 
 
 def test_a_second_run_in_the_project_is_refused(tmp_path):
