@@ -8,9 +8,6 @@ from torch.nn import functional
 from tongueseg.networks.settings import Framing
 
 CROP_MARGIN = 1.3  # the close-up's side over the tongue's
-# Finding the tongue takes fewer pixels than outlining it. With fewer still, a tongue at 2% of the
-# frame would be smaller than any in training.
-OVERVIEW_SCALE, SMALLEST_OVERVIEW = 0.7, 64
 GRID = 32  # cells a side of the map on which the tongue is located
 
 
@@ -65,8 +62,8 @@ class WholePhoto(nn.Module):
         frame = torch.tensor([photo.shape[1], photo.shape[0]], device=photo.device).float()
         box = torch.cat([torch.zeros_like(frame), frame])
         if self.framing.crop:
-            side = max(SMALLEST_OVERVIEW, round(OVERVIEW_SCALE * self.framing.size))
-            overview = self.network(sample_window(photo, box, side, taps=1))
+            # A smaller overview is quicker, but loses tongues that fill the frame.
+            overview = self.network(sample_window(photo, box, self.framing.size, taps=1))
             coarse = functional.interpolate(overview, (GRID, GRID), mode="bilinear")
             box = box_around(strongest_blob(coarse)[0, 0], frame)
         window = sample_window(photo, box, self.framing.size, taps=2)
