@@ -3,7 +3,8 @@
     python benchmarks/robustness.py MODEL FOLDER SURROUNDINGS
 
 SURROUNDINGS holds real pictures of anything but tongues. They are the clutter around the small
-tongue, and they and their corners should get an empty mask.
+tongue, and they and their corners should get an empty mask. A small tongue is found well or not at
+all, so one row tries each photo on every picture.
 """
 
 from itertools import product
@@ -11,12 +12,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 import typer
 from shared import prepared, print_heading, print_row
 
 from tongueseg import Segmenter
+from tongueseg.evaluation.metrics import compare, summarise
 from tongueseg.evaluation.report import percent
-from tongueseg.evaluation.robustness import robustness
+from tongueseg.evaluation.robustness import far_away, robustness, shrunk
 from tongueseg.lineage import unseen
 from tongueseg.photos import find_photos, load_photo
 
@@ -35,6 +38,9 @@ def main(model: str, folder: Path, surroundings: Path) -> None:
             segmenter.card.trained_on, samples, {each.id: "-" + each.id for each in samples}
         )
         results = robustness(segmenter, fresh, pictures)
+        frames = (far_away([each], *pair) for pair in map(shrunk, fresh) for each in pictures)
+        scores = [compare(segmenter.predict(photo).mask, mask) for photo, mask in frames]
+        results["tongue at 2%, on every picture"] = summarise(pd.DataFrame(scores))
     print_heading("Change", "Photos", "IoU", "False alarms (%)")
     for name, row in results.items():
         print_row(name, row["photos"], percent(row["iou"], ".2f"), percent(row["false_alarm_rate"]))
