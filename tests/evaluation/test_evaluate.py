@@ -5,10 +5,13 @@ from PIL import Image
 from projects import build, change, make_project
 
 from tongueseg import Segmenter
+from tongueseg.data.dataset import Dataset
+from tongueseg.data.splits import Splits
 from tongueseg.errors import TonguesegError
 from tongueseg.evaluation.results import Results
 from tongueseg.files import read_json
 from tongueseg.photos import find_photos
+from tongueseg.stages.evaluate import Judge
 from tongueseg.training.trained import WEIGHTS, load_weights
 
 UP_TO_EVALUATE = ["prepare", "split", "pretrain", "finetune", "evaluate"]
@@ -32,6 +35,18 @@ def test_fine_tuning_that_makes_the_model_worse_is_dropped(tmp_path, clinic, fol
     assert metrics["holdout"]["iou"] == metrics["finetuning"]["before"]["holdout"]
     exported, pretrained = (outputs / part / WEIGHTS for part in ("evaluation", "pretrain/final"))
     assert exported.read_bytes() == pretrained.read_bytes()
+
+
+@pytest.mark.parametrize(("changes", "kept"), [([-4e-4, -6e-4], False), ([-0.01, 0.009], True)])
+def test_a_sure_loss_drops_fine_tuning_however_small_and_noise_does_not(built, changes, kept):
+    outputs = built / "outputs"
+    judge = Judge(Dataset.load(outputs / "dataset"), Splits.load(outputs / "splits.csv"))
+    before = Results.load(outputs / "evaluation").photos.dropna(subset="iou")[:8].assign(fold="0")
+    scores = {"pretrain": before, "finetune": before.assign(iou=before["iou"] + changes * 4)}
+    decision = judge.decide(
+        {stage: {"final": outputs / stage / "final"} for stage in scores}, scores
+    )
+    assert decision["change"]["mean"] == pytest.approx(-5e-4) and decision["kept"] == kept
 
 
 def test_photos_that_the_starting_model_saw_are_not_scored(tmp_path, clinic, built, model):

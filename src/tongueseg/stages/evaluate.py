@@ -25,9 +25,9 @@ from tongueseg.photos import load_photo
 from tongueseg.training.trained import WEIGHTS, Trained, load_weights, network_settings
 
 WORST_PHOTOS, SUSPECT_LABELS, ROBUSTNESS_PHOTOS, FIT_PHOTOS = 10, 15, 40, 64
-# Fine-tuning is dropped when it loses more IoU than this, at 95% confidence. Without folds only
-# the training photos can tell, and a better model may well fit those a little less closely.
-OUT_OF_FOLD_LOSS, TRAINING_LOSS = 0.001, 0.01
+# Fine-tuning is dropped when it loses IoU at 95% confidence. Without folds only the training photos
+# can tell, and a better model may well fit those up to this much less closely.
+TRAINING_LOSS = 0.01
 
 Models = dict[str, Path]  # a trained model's folder, by fold
 
@@ -99,7 +99,7 @@ class Judge:
         """One decision for all folds. The hold-out has no say."""
         ran = bool(Trained.load(models["finetune"][FINAL]).history)
         change = iou_change(*(table[table["fold"] != FINAL] for table in scores.values()))
-        basis, allowed = "out-of-fold photos", OUT_OF_FOLD_LOSS
+        basis, allowed = "out-of-fold photos", 0.0
         if change is None:
             labelled, _ = self.splits.training(self.dataset, FINAL)
             some = sorted(labelled, key=lambda sample: sample.id)[:FIT_PHOTOS]
