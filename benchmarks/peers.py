@@ -3,9 +3,9 @@
     python benchmarks/peers.py FOLDER
 
 All get the same photos, time, loss, threads and precision, and are scored on the hold-out. The
-peers start from ImageNet weights, which are downloaded, and train without augmentation, which suits
-them best in runs this short. They need torchvision, timm and segmentation-models-pytorch, which are
-best kept in an environment of their own.
+peers start from ImageNet weights, which are downloaded, and train without augmentation, since ours
+holds them back in runs this short. They need torchvision, timm and segmentation-models-pytorch,
+which are best kept in an environment of their own.
 """
 
 import io
@@ -150,7 +150,7 @@ def scores(predict: Predictor, samples: list[Sample]) -> dict[str, float]:
 
 def main(
     folder: Path,
-    seconds: Annotated[list[int], typer.Option(help="Training times.")] = [45, 90],  # noqa: B006
+    seconds: Annotated[list[int], typer.Option(help="Training times.")] = [60, 120],  # noqa: B006
     other: Annotated[Path | None, typer.Option(help="Labelled photos of another camera.")] = None,
 ) -> None:
     print_machine()
