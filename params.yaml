@@ -11,14 +11,14 @@ split:
   subject_pattern: null   # finds the patient in a file name, such as '^(P\d+)_'
 
 network:
-  name: compact           # compact, pool-unet or tife
+  name: cascade           # cascade, compact, pool-unet or tife
   size: 160               # the network sees size x size pixels
   crop: true              # find the tongue first, then segment a close-up
 
 training:
   seed: 0
   start_from: null        # an earlier model: an ONNX file or models:/tongue-segmenter@champion
-  batch: 12
+  batch: 8
   final_factor: 3         # the final model trains this many times as long as a fold
 
 pretrain:

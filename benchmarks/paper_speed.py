@@ -14,8 +14,8 @@ from torch import Tensor, nn
 from tongueseg.card import ModelCard
 from tongueseg.evaluation.latency import time_in_turns
 from tongueseg.inference.model_file import open_model
-from tongueseg.networks.catalog import NETWORKS, build_network, count_parameters
-from tongueseg.networks.settings import CompactSettings
+from tongueseg.networks.catalog import build_network, count_parameters
+from tongueseg.networks.settings import CompactSettings, PoolUnetSettings, TifeSettings
 from tongueseg.training.onnx_file import to_onnx
 
 SIZE = 512
@@ -48,7 +48,8 @@ class Unet(nn.Module):
 
 def main() -> None:
     print_machine()
-    networks = {"U-Net": Unet()} | {kind().name: build_network(kind()) for kind in NETWORKS}
+    kinds = (PoolUnetSettings(), TifeSettings(), CompactSettings())
+    networks = {"U-Net": Unet()} | {kind.name: build_network(kind) for kind in kinds}
     # Speed does not depend on the weights. All are wrapped alike, without the close-up pass.
     card = ModelCard(CompactSettings(size=SIZE, crop=False).model_dump(), False, {})
     photo = np.random.default_rng(0).integers(256, size=(SIZE, SIZE, 3), dtype=np.uint8)

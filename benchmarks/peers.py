@@ -115,7 +115,7 @@ def fit(
     )
     cached = CachedExamples(photos, framing, scratch / "cache")
     examples = [cached[index] for index in range(len(cached))]
-    objective = Supervised(Batches(training, framing, hardware, (0,)), examples)
+    objective = Supervised(Batches(training, framing, hardware, (0,), steps), examples)
     clock = [time.perf_counter()]
     plan = Plan(steps, rate, scratch / "checkpoint", f"{name} {clock}")
     train(network, objective, plan, [], lambda *_: clock.append(time.perf_counter()))

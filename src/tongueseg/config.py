@@ -11,7 +11,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from tongueseg.data.settings import DataSettings, SplitSettings
 from tongueseg.errors import TonguesegError
-from tongueseg.networks.settings import CompactSettings, Framing, NetworkSettings
+from tongueseg.networks.settings import CascadeSettings, Framing, NetworkSettings
 from tongueseg.sections import Section
 from tongueseg.training.settings import FinetuneSettings, PretrainSettings, TrainingSettings
 
@@ -33,7 +33,7 @@ class DemoSettings(Section):
 class Settings(Section):
     data: DataSettings = DataSettings()
     split: SplitSettings = SplitSettings()
-    network: NetworkSettings = CompactSettings()
+    network: NetworkSettings = CascadeSettings()
     training: TrainingSettings = TrainingSettings()
     pretrain: PretrainSettings = PretrainSettings()
     finetune: FinetuneSettings = FinetuneSettings()
@@ -42,8 +42,8 @@ class Settings(Section):
 
     @field_validator("network", mode="before")
     @classmethod
-    def _compact_unless_named(cls, section: object) -> object:
-        return {"name": "compact", **section} if isinstance(section, dict) else section
+    def _cascade_unless_named(cls, section: object) -> object:
+        return {"name": "cascade", **section} if isinstance(section, dict) else section
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -12,7 +12,7 @@ from tongueseg.training import finetuning, objectives
 from tongueseg.training.batches import Batch, Batches
 from tongueseg.training.hardware import Hardware
 from tongueseg.training.loop import validation_loss
-from tongueseg.training.losses import cross_entropy, dice, focal
+from tongueseg.training.losses import cross_entropy, dice, dice_by_photo, focal
 from tongueseg.training.mask_learning import draw_masks, l1_terms, l2_terms
 from tongueseg.training.settings import TrainingSettings
 
@@ -36,6 +36,11 @@ def test_eq_15_dice_pools_the_batch():
     assert dice(*two_photos) == pytest.approx(DICE)
 
 
+def test_dice_by_photo_weighs_photos_alike_and_has_a_value_without_a_tongue():
+    two_photos = (each.view(2, 1, 1, 2) for each in (PREDICTED.logit(), TONGUE, ALL))
+    assert dice_by_photo(*two_photos) == pytest.approx(1 - (4 / 4.5 + 1 / 1.7) / 2)
+
+
 def test_eq_16_cross_entropy():
     assert cross_entropy(PREDICTED.logit(), TONGUE, ALL) == pytest.approx(CROSS_ENTROPY)
 
@@ -45,7 +50,7 @@ def test_focal_loss():
     assert focal(PREDICTED.logit(), TONGUE, ALL) == pytest.approx(-0.5 * faded / 4)
 
 
-@pytest.mark.parametrize("loss", [dice, cross_entropy, focal])
+@pytest.mark.parametrize("loss", [dice, dice_by_photo, cross_entropy, focal])
 def test_ignored_pixels_do_not_count(loss):
     with_ignored = loss(PREDICTED.logit(), TONGUE, row(1, 1, 1, 0))
     assert with_ignored == pytest.approx(
@@ -98,7 +103,7 @@ class Fixed(Batches):
     def draw(self, pools, step, stream=0):
         return Batch(pools[0], TONGUE, ALL, [])
 
-    def assemble(self, examples, randoms, augmentation):
+    def simple(self, examples, randoms):
         return Batch(examples[0], TONGUE, ALL, [])
 
 
@@ -107,7 +112,8 @@ def batches(monkeypatch):
     masks = iter([row(0, 1, 1, 1), row(1, 0, 1, 1)])
     monkeypatch.setattr(objectives, "draw_masks", lambda *_: row(1, 1, 1, 0))
     monkeypatch.setattr(finetuning, "draw_masks", lambda *_: next(masks))
-    return Fixed(TrainingSettings(l1=True), Framing(), Hardware(torch.device("cpu"), False), (0,))
+    hardware = Hardware(torch.device("cpu"), False)
+    return Fixed(TrainingSettings(l1=True), Framing(), hardware, seed=(0,), steps=1)
 
 
 def test_eq_5_pretraining_sees_the_masked_photo(batches):

@@ -97,7 +97,7 @@ def test_a_full_gpu_is_a_message(job):
 
 @pytest.mark.parametrize(
     ("network", "loss"),
-    list(itertools.product(["compact", "pool-unet", "tife"], ["dice-ce", "focal"])),
+    list(itertools.product(["cascade", "compact", "pool-unet", "tife"], ["dice-ce", "focal"])),
 )
 def test_every_network_trains_with_every_loss_and_objective(job, tmp_path, network, loss):
     changes = {"network.name": network, "training.loss": loss, "training.batch": 1}

@@ -15,26 +15,36 @@ from tongueseg.networks.catalog import (
     count_parameters,
 )
 from tongueseg.networks.pool_unet import PoolFormerBlock, Pooling
-from tongueseg.networks.settings import CompactSettings, PoolUnetSettings, TifeSettings
+from tongueseg.networks.settings import (
+    CascadeSettings,
+    CompactSettings,
+    PoolUnetSettings,
+    TifeSettings,
+)
 from tongueseg.networks.whole_photo import (
     GRID,
     WholePhoto,
     box_around,
     sample_window,
     strongest_blob,
+    unless_doubted,
 )
 from tongueseg.training.onnx_file import from_onnx, to_onnx
+
+SMALL = (CascadeSettings, CompactSettings)
 
 
 @pytest.mark.parametrize("kind", NETWORKS)
 def test_every_network_keeps_the_contract(kind):
     torch.manual_seed(0)
-    settings = kind(size=70, mirror=kind is CompactSettings, crop=kind is CompactSettings)
+    settings = kind(size=70, mirror=kind is CompactSettings, crop=kind in SMALL)
     network = build_network(settings)
     for shape in [(1, 3, 64, 64), (2, 3, 67, 101)]:
         logits = network(torch.rand(shape))
         assert logits.shape == (shape[0], 1, *shape[2:])
     logits.square().mean().backward()
+    if settings.locator_size:
+        network.locator(torch.rand(2, 3, 96, 96)).square().mean().backward()
     assert all(parameter.grad.abs().sum() > 0 for parameter in network.parameters())
 
     card = ModelCard(settings.model_dump(mode="json"), False, {})
@@ -113,7 +123,26 @@ def test_the_close_up_goes_around_the_surest_region_alone():
     assert 15 < top < 40 and 120 < bottom < 145
 
 
+def test_a_close_up_stands_only_if_the_locator_finds_a_tongue_in_its_middle():
+    logits, second_look = torch.tensor([-30.0, 9]), torch.full((1, 1, 16, 16), 20.0)
+    second_look[..., 4:12, 4:12] = -20
+    second_look[..., 4, 4:12] = 20
+    assert unless_doubted(logits, second_look).sigmoid().tolist() == pytest.approx([0, 1 / 8])
+    second_look[..., 4:7, 4:12] = 20
+    assert unless_doubted(logits, second_look).tolist() == [-30, 9]
+
+
+@pytest.mark.parametrize("crop", [True, False])
+def test_a_cascade_carries_on_with_crop_changed(crop):
+    before = CascadeSettings(size=64, widths=(8, 16), crop=crop)
+    network, card = build_network(before), ModelCard(before.model_dump(mode="json"), False, {})
+    after = from_onnx(to_onnx(network, card), card, before.model_copy(update={"crop": not crop}))
+    pixels = torch.rand(1, 3, 64, 64)
+    assert torch.equal(after.eval()(pixels), network.eval()(pixels))
+    assert (after.locator is None) == crop
+
+
 def test_networks_command():
     rows = {row["name"]: row for row in json.loads(run("tongueseg", "networks", "--json"))}
-    assert set(rows) == {"compact", "pool-unet", "tife"}
+    assert set(rows) == {"cascade", "compact", "pool-unet", "tife"}
     assert rows["tife"]["parameters"] == count_parameters(build_network(TifeSettings()))

@@ -2,8 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
-from tongueseg.networks.settings import Framing
+from tongueseg.networks.settings import CascadeSettings, Framing
 from tongueseg.training import views
+from tongueseg.training.batches import strength_at
 from tongueseg.training.examples import Example
 
 FRAMING = Framing(size=64)
@@ -31,16 +32,35 @@ def test_the_plain_view_is_a_resize(example):
 
 
 def test_labels_follow_the_pixels_through_every_view(example):
-    shares = []
     for seed in range(300):
         random = np.random.default_rng(seed)
         for view in (
             views.simple_view(example, FRAMING, random, tife=True),
-            views.strong_view(example, FRAMING, random),
+            views.strong_view(example, views.shots_for(FRAMING), 64, random, strength=1),
         ):
             red, green, _, tongue, _ = view.astype(int)
             assert (green[tongue > 250] > 240).all()
             assert np.mean((green > 253) & (red < 2) & (tongue < 128)) < 0.02
-        shares.append(np.mean(tongue > 127))
+
+
+def tongue_shares(example, shots):
+    random = np.random.default_rng(0)
+    return [np.mean(views.strong_view(example, shots, 64, random, 1)[3] > 127) for _ in range(300)]
+
+
+@pytest.mark.parametrize(
+    "shots", [views.OVERVIEWS, views.shots_for(FRAMING), views.shots_for(Framing(crop=False))]
+)
+def test_whatever_sees_whole_frames_learns_tongues_of_every_size_and_none(example, shots):
+    shares = tongue_shares(example, shots)
     assert 0.05 < np.mean(np.equal(shares, 0)) < 0.2
-    assert min(filter(None, shares)) < 0.02 and max(shares) > 0.6
+    assert min(filter(None, shares)) < 0.02 and max(shares) > 0.5
+
+
+def test_a_cascades_outliner_learns_only_close_ups(example):
+    assert min(tongue_shares(example, views.shots_for(CascadeSettings()))) > 0.25
+
+
+def test_augmentation_rises_and_fades_and_stays_mild_in_a_short_run():
+    assert [strength_at(step, 5000) for step in (0, 500, 5000)] == pytest.approx([0.2, 0.92, 0.2])
+    assert max(strength_at(step, 200) for step in range(200)) == pytest.approx(0.28)

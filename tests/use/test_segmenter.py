@@ -33,6 +33,11 @@ def test_a_large_sideways_jpeg_gives_an_upright_full_size_mask(model):
     assert (mask & expected).sum() > 0.98 * (mask | expected).sum()
 
 
+@pytest.mark.parametrize("colour", [(0, 0, 0), (255, 255, 255), (205, 150, 125), (40, 90, 200)])
+def test_a_bare_wall_has_no_tongue(model, colour):
+    assert not Segmenter.load(model).predict(np.full((300, 400, 3), colour, np.uint8)).found
+
+
 def test_one_tongue_is_kept_with_its_holes_filled():
     logits = np.full((40, 40), -9, np.float32)
     logits[10:36, 10:36], logits[20:24, 20:24], logits[1:4, 1:4] = 9, -9, 9

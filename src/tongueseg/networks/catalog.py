@@ -4,12 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
+from tongueseg.networks.cascade import Cascade
 from tongueseg.networks.compact import Compact
+from tongueseg.networks.layers import EvenExposure
 from tongueseg.networks.pool_unet import PoolUnet
 from tongueseg.networks.settings import (
+    CascadeSettings,
     CompactSettings,
     NetworkSettings,
     PoolUnetSettings,
@@ -17,23 +20,24 @@ from tongueseg.networks.settings import (
 )
 from tongueseg.networks.tife import Tife
 
-NETWORKS: dict[type[NetworkSettings], Callable[[Any], nn.Module]] = {
-    CompactSettings: Compact,
-    PoolUnetSettings: PoolUnet,
-    TifeSettings: Tife,
+Builder = Callable[[Any], nn.Module]
+
+
+def evenly_exposed(build: Builder) -> Builder:
+    return lambda settings: nn.Sequential(EvenExposure(), build(settings))
+
+
+NETWORKS: dict[type[NetworkSettings], Builder] = {
+    CascadeSettings: Cascade,
+    CompactSettings: evenly_exposed(Compact),
+    PoolUnetSettings: evenly_exposed(PoolUnet),
+    TifeSettings: evenly_exposed(Tife),
 }
-
-
-class EvenExposure(nn.Module):
-    """Divide by the mean brightness. Not by each channel's: a red wall would turn a face grey."""
-
-    def forward(self, pixels: Tensor) -> Tensor:
-        return pixels / (pixels.mean(dim=(1, 2, 3), keepdim=True) + 0.01) - 1
 
 
 def build_network(settings: NetworkSettings) -> nn.Module:
     """An untrained network for pixels from 0 to 1."""
-    return nn.Sequential(EvenExposure(), NETWORKS[type(settings)](settings))
+    return NETWORKS[type(settings)](settings)
 
 
 def count_parameters(network: nn.Module) -> int:

@@ -1,11 +1,11 @@
-"""The default: a narrow residual U-Net of plain 3x3 convolutions, which CPUs run best."""
+"""A narrow residual U-Net of plain 3x3 convolutions, which CPUs run best."""
 
 from itertools import pairwise
 
 from torch import Tensor, nn
 
 from tongueseg.networks.layers import resize_like
-from tongueseg.networks.settings import CompactSettings
+from tongueseg.networks.settings import ResidualSettings
 
 
 def conv_norm(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
@@ -40,7 +40,7 @@ class Up(nn.Module):
 
 
 class Compact(nn.Module):
-    def __init__(self, settings: CompactSettings) -> None:
+    def __init__(self, settings: ResidualSettings) -> None:
         super().__init__()
         widths = settings.widths
         self.stem = nn.Sequential(conv_norm(3, widths[0], stride=2), nn.ReLU(True))

@@ -14,10 +14,26 @@ class Framing(Section):
     crop: bool = True
     mirror: bool = False
 
+    @property
+    def locator_size(self) -> int | None:
+        """The side of the overview, if a network of its own looks at that."""
+        return None
 
-class CompactSettings(Framing):
-    name: Literal["compact"] = "compact"
+
+class ResidualSettings(Framing):
     widths: tuple[Width, ...] = Field((16, 32, 48, 64, 96), min_length=2)
+
+
+class CascadeSettings(ResidualSettings):
+    name: Literal["cascade"] = "cascade"
+
+    @property
+    def locator_size(self) -> int | None:
+        return 96 if self.crop else None
+
+
+class CompactSettings(ResidualSettings):
+    name: Literal["compact"] = "compact"
 
 
 class PoolUnetSettings(Framing):
@@ -41,5 +57,5 @@ class TifeSettings(Framing):
 
 
 NetworkSettings = Annotated[
-    CompactSettings | PoolUnetSettings | TifeSettings, Field(discriminator="name")
+    CascadeSettings | CompactSettings | PoolUnetSettings | TifeSettings, Field(discriminator="name")
 ]

@@ -1,5 +1,7 @@
 """A network wrapped to take a photo of any size. This is what the ONNX file holds."""
 
+from functools import reduce
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -9,19 +11,25 @@ from tongueseg.networks.settings import Framing
 
 CROP_MARGIN = 1.3  # the close-up's side over the tongue's
 GRID = 32  # cells a side of the map on which the tongue is located
+SECOND_LOOK = 64  # pixels a side at which a locator checks the close-up
+SMALLEST_SHARE = 0.25  # of its middle; a tongue fills nearly all of that
 
 
 def sample_window(photo: Tensor, box: Tensor, size: int, taps: int) -> Tensor:
-    """The `box` of an HxWx3 photo as 1 x 3 x size x size, averaging taps x taps pixels for each.
+    """The `box` of an HxWx3 photo as 1 x 3 x size x size, each cell a mean along its diagonal.
 
-    Picking rows and columns touches only the pixels used, so 12 megapixels cost little more
-    than one.
+    Only the `taps` pixels of each cell are read, so 12 megapixels cost little more than one.
     """
-    steps = (torch.arange(size * taps, device=photo.device) + 0.5) / (size * taps)
-    columns = (box[0] + steps * (box[2] - box[0])).long()
-    rows = (box[1] + steps * (box[3] - box[1])).long()
-    window = photo.index_select(0, rows).index_select(1, columns).permute(2, 0, 1)[None].float()
-    return (functional.avg_pool2d(window, taps) if taps > 1 else window) / 255
+    cells, colours = (torch.arange(count, device=photo.device) for count in (size, 3))
+    window = []
+    for tap in range(taps):
+        steps = (cells + (tap + 0.5) / taps) / size
+        columns = (box[0] + steps * (box[2] - box[0])).long()
+        rows = (box[1] + steps * (box[3] - box[1])).long()
+        # ONNX Runtime picks single bytes several times as fast as it picks a column of pixels.
+        places = (colours[:, None] + 3 * photo.shape[1] * rows)[..., None] + 3 * columns
+        window.append(photo.flatten().gather(0, places.flatten()).float())
+    return reduce(torch.add, window).view(1, 3, size, size) * (1 / (255 * taps))
 
 
 def strongest_blob(logits: Tensor) -> Tensor:
@@ -50,6 +58,13 @@ def box_around(blob: Tensor, frame: Tensor) -> Tensor:
     return torch.cat([near, far])
 
 
+def unless_doubted(logits: Tensor, second_look: Tensor) -> Tensor:
+    """The logits, or all of them below zero if the locator finds no tongue in mid close-up."""
+    rim = second_look.shape[-1] // 4
+    share = second_look[..., rim:-rim, rim:-rim].sigmoid().mean()
+    return torch.where(share > SMALLEST_SHARE, logits, torch.minimum(logits, share.logit(1e-6)))
+
+
 class WholePhoto(nn.Module):
     """Looks at the whole frame and, with `crop`, again at a close-up of what it found there."""
 
@@ -59,17 +74,20 @@ class WholePhoto(nn.Module):
 
     def forward(self, photo: Tensor) -> tuple[Tensor, Tensor]:
         """HxWx3 uint8 in; size x size logits and the box that they cover out."""
+        size, locator_size = self.framing.size, self.framing.locator_size
+        locate = self.network.get_submodule("locator") if locator_size else self.network
         frame = torch.tensor([photo.shape[1], photo.shape[0]], device=photo.device).float()
         box = torch.cat([torch.zeros_like(frame), frame])
         if self.framing.crop:
-            # A smaller overview is quicker, but loses tongues that fill the frame.
-            overview = self.network(sample_window(photo, box, self.framing.size, taps=1))
+            overview = locate(sample_window(photo, box, locator_size or size, taps=1))
             coarse = functional.interpolate(overview, (GRID, GRID), mode="bilinear")
             box = box_around(strongest_blob(coarse)[0, 0], frame)
-        window = sample_window(photo, box, self.framing.size, taps=2)
+        window = sample_window(photo, box, size, taps=2)
         logits = self.network(window)
         if self.framing.mirror:
             logits = (logits + self.network(window.flip(3)).flip(3)) / 2
+        if locator_size:
+            logits = unless_doubted(logits, locate(sample_window(photo, box, SECOND_LOOK, taps=1)))
         return logits[0, 0], box.long()
 
     @torch.no_grad()

@@ -25,7 +25,7 @@ def finetune(job: Job, listen: Listener) -> None:
             return MaskLearning(batches, labelled, unlabelled, settings.alpha, settings.beta)
         if pool:
             unlabelled = training.examples(pool)
-            return Teacher(batches, labelled, unlabelled, network, training.steps, settings.beta)
+            return Teacher(batches, labelled, unlabelled, network, settings.beta)
         return Supervised(batches, labelled, l1_weight=settings.beta)
 
     network, card = load_weights(job.pretrained)

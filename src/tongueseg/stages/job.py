@@ -96,7 +96,7 @@ class Training:
         if settings.training.batch < hardware.processes:
             raise TonguesegError(f"training.batch must be {hardware.processes} or more, one a GPU.")
         seed = (settings.training.seed, int(digest([job.stage, job.fold]), 16))
-        batches = Batches(settings.training, settings.network, hardware, seed)
+        batches = Batches(settings.training, settings.network, hardware, seed, self.steps)
         network = hardware.place(start.network)
         plan = Plan(self.steps, self.phase.learning_rate, job.out / CHECKPOINT, fingerprint)
         validation = [] if job.fold == FINAL else self.splits.scored(self.dataset, job.fold)

@@ -62,21 +62,21 @@ class Teacher(Supervised):
         labelled: Examples,
         unlabelled: Examples,
         network: nn.Module,
-        steps: int,
         beta: float,
     ) -> None:
         super().__init__(batches, labelled, l1_weight=beta, state=copy.deepcopy(network))
         self.network, self.unlabelled = network, unlabelled
         rounds = max(self.ROUNDS, len(unlabelled) // self.PHOTOS_A_ROUND)
-        self.round_steps = max(self.SHORTEST_ROUND, -(-steps // rounds))
-        self.taught: list[Example] | None = None
+        self.round_steps = max(self.SHORTEST_ROUND, -(-batches.steps // rounds))
+        self.round_number: int | None = None
+        self.taught: list[Example] = []
 
     def pools(self, step: int) -> Sequence[Examples]:
         round_number, into_round = divmod(step, self.round_steps)
-        if into_round == 0:
-            self.state.load_state_dict(self.network.state_dict())
-        if into_round == 0 or self.taught is None:
-            self.taught = self.label(round_number)
+        if round_number != self.round_number:
+            if into_round == 0:  # a run resumed mid-round has its copy from the checkpoint
+                self.state.load_state_dict(self.network.state_dict())
+            self.round_number, self.taught = round_number, self.label(round_number)
         return [self.labelled, self.taught] if self.taught else [self.labelled]
 
     def label(self, round_number: int) -> list[Example]:

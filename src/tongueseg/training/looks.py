@@ -58,11 +58,11 @@ def colour_matrix(random: Generator, strength: float) -> np.ndarray:
     return np.diag(gains) @ mixing @ saturation
 
 
-def relight(pixels: Tensor, randoms: Sequence[Generator]) -> Tensor:
+def relight(pixels: Tensor, randoms: Sequence[Generator], usual_strength: float) -> Tensor:
     """Give each of a batch of photos another camera and uneven light."""
     matrices, gammas, shadings = [], [], []
     for random in randoms:
-        strength = random.uniform(0.2, 1.2)
+        strength = usual_strength * random.uniform(0.2, 1.2)
         matrices.append(colour_matrix(random, strength))
         gammas.append(log_uniform(random, 0.55, 1.6) ** strength)
         shadings.append(np.exp(random.normal(0, 0.25 * strength, (1, 4, 4))))

@@ -49,7 +49,7 @@ def train(
     saved_at = time.monotonic()
 
     for step in range(first_step, plan.steps):
-        terms = objective(shared, step)
+        terms = objective(shared, step) | objective.locating(network, step)
         loss = torch.stack(list(terms.values())).sum()
         if not loss.isfinite():
             raise TonguesegError(
@@ -84,7 +84,7 @@ def validation_loss(network: nn.Module, batches: Batches, examples: Examples) ->
     """Pool-Unet's Eq. 14."""
     chosen = range(min(len(examples), VALIDATION_PHOTOS))
     randoms = [np.random.default_rng(index) for index in chosen]
-    batch = batches.assemble([examples[index] for index in chosen], randoms, augmentation="none")
+    batch = batches.simple([examples[index] for index in chosen], randoms)
     parts = batch.pixels.split(batches.settings.batch)
     logits = torch.cat([batches.hardware.logits(network.eval(), part) for part in parts])
     network.train()

@@ -34,4 +34,11 @@ def focal(logits: Tensor, tongue: Tensor, counted: Tensor) -> Tensor:
     return mean_over(FOCAL_ALPHA * missed + (1 - FOCAL_ALPHA) * extra, counted)
 
 
+def dice_by_photo(logits: Tensor, tongue: Tensor, counted: Tensor) -> Tensor:
+    """Over the whole batch, a small tongue would hardly count beside a large one."""
+    predicted, each = logits.sigmoid() * counted, (1, 2, 3)
+    overlap, sizes = (predicted * tongue).sum(each), (predicted + tongue * counted).sum(each)
+    return mean_over(1 - (2 * overlap + 1) / (sizes + 1), sizes.new_ones(len(sizes)))
+
+
 LOSSES = {"dice-ce": {"dice": dice, "cross_entropy": cross_entropy}, "focal": {"focal": focal}}

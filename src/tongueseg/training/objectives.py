@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from torch import Tensor, nn
+from torch.nn import functional
 
 from tongueseg.training.batches import Batch, Batches, Examples
-from tongueseg.training.losses import LOSSES
+from tongueseg.training.losses import LOSSES, cross_entropy, dice_by_photo
 from tongueseg.training.mask_learning import draw_masks, l1_terms
 
 Terms = dict[str, Tensor]
+# It shares no weights with the rest, so this only keeps it from swamping the learning curves.
+LOCATOR_WEIGHT = 0.05
 
 
 @dataclass
@@ -25,6 +28,17 @@ class Supervised:
         batch = self.batches.draw(self.pools(step), step)
         kept = self.masks(batch)
         return self.terms(self.batches.hardware.logits(network, batch.pixels * kept), batch, kept)
+
+    def locating(self, network: nn.Module, step: int) -> Terms:
+        """The locator's term, if the network has one."""
+        if not (size := self.batches.framing.locator_size):
+            return {}
+        batch = self.batches.overviews(self.pools(step), step, size)
+        logits = self.batches.hardware.logits(network.get_submodule("locator"), batch.pixels)
+        cell = size // logits.shape[-1]
+        label = [functional.avg_pool2d(plane, cell) for plane in (batch.tongue, batch.counted)]
+        loss = dice_by_photo(logits, *label) + 2 * cross_entropy(logits, *label)
+        return {"locator": LOCATOR_WEIGHT * loss}
 
     def pools(self, step: int) -> Sequence[Examples]:
         return [self.labelled]

@@ -74,5 +74,6 @@ def from_onnx(content: bytes, card: ModelCard, settings: NetworkSettings) -> nn.
         if tensor.name.startswith(WEIGHT_PREFIX)
     }
     network = build_network(settings)
-    network.load_state_dict(weights)
+    # A change of `crop` adds or drops the locator.
+    network.load_state_dict(weights, strict=network_settings(card).crop == settings.crop)
     return network

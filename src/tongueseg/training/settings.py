@@ -14,7 +14,7 @@ SCHEDULE = re.compile(r"(\d+) *(step|epoch)s?")
 class TrainingSettings(Section):
     seed: int = Field(0, ge=0)
     start_from: str | None = None
-    batch: PositiveInt = 12
+    batch: PositiveInt = 8
     final_factor: PositiveFloat = 3
     optimizer: Literal["muon", "adamw"] = "muon"
     weight_decay: NonNegativeFloat = 0.05

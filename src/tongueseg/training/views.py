@@ -1,6 +1,8 @@
 """Where the camera stands: the geometric half of augmentation."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,6 +15,28 @@ from tongueseg.training.examples import Example
 
 TIFE_ANGLES = (0, -45, -20, 20, 45)
 TIFE_FACTORS = (1, 0.5, 0.8, 1.2, 1.5)  # the paper's scales, and its gammas
+
+
+class Shots(NamedTuple):
+    """The share of each kind of view in a network's training."""
+
+    nothing: float = 0.05
+    beside_tongue: float = 0.06
+    from_afar: float = 0
+    whole_frame: float = 0
+    close_up: float = 0
+
+
+OVERVIEWS = Shots(from_afar=0.69, whole_frame=0.1, close_up=0.1)
+
+
+def shots_for(framing: Framing) -> Shots:
+    if framing.locator_size:
+        # Taught to find nothing, it would drop parts of unusual tongues. The locator decides that.
+        return Shots(nothing=0, beside_tongue=0, close_up=1)
+    if framing.crop:
+        return Shots(from_afar=0.22, whole_frame=0.04, close_up=0.63)
+    return Shots(from_afar=0.22, whole_frame=0.67)
 
 
 @dataclass(frozen=True)
@@ -123,30 +147,27 @@ def backdrop(example: Example, random: Generator, size: int) -> np.ndarray:
     return view
 
 
-def strong_view(example: Example, framing: Framing, random: Generator) -> np.ndarray:
-    view = backdrop(example, random, framing.size)
-    angle = random.uniform(-50, 50) if random.random() < 0.3 else random.normal(0, 6)
-    kind = random.random()
-    window: Window | None
-    if kind < 0.05:
-        window = None
-    elif kind < 0.11:
-        window = beside_tongue(example, random)
-    elif kind < 0.33:
-        window = from_afar(example, random, angle)
-    elif kind < 0.37 or not framing.crop:
-        window = whole_frame(example, random, angle, jitter=0.2)
-    else:
-        window = close_up(example, random, angle, jitter=0.3)
-    if window:
-        window = Window(window.centre, window.reach, angle, mirrored=random.random() < 0.5)
+def strong_view(
+    example: Example, shots: Shots, size: int, random: Generator, strength: float
+) -> np.ndarray:
+    view = backdrop(example, random, size)
+    angle = random.uniform(-50, 50) if random.random() < 0.3 * strength else random.normal(0, 6)
+    windows: list[Callable[[], Window | None]] = [
+        lambda: None,
+        lambda: beside_tongue(example, random),
+        lambda: from_afar(example, random, angle),
+        lambda: whole_frame(example, random, angle, jitter=0.2),
+        lambda: close_up(example, random, angle, jitter=0.3),
+    ]
+    if window := windows[random.choice(len(shots), p=shots)]():
+        window = replace(window, mirrored=random.random() < 0.5)
         window.cut(example.planes, view, cv2.BORDER_TRANSPARENT)
     return view
 
 
 def simple_view(example: Example, framing: Framing, random: Generator, tife: bool) -> np.ndarray:
     """What the network meets in use, changed as in the TIFE paper or not at all."""
-    closer = framing.crop and random.random() < 0.75
+    closer = framing.locator_size or (framing.crop and random.random() < 0.75)
     window = close_up(example, random, 0, 0) if closer else whole_frame(example, random, 0, 0)
     if tife:
         scale, angle = random.choice(TIFE_FACTORS), random.choice(TIFE_ANGLES)
