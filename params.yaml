@@ -19,15 +19,15 @@ training:
   seed: 0
   start_from: null        # an earlier model: an ONNX file or models:/tongue-segmenter@champion
   batch: 8
-  final_factor: 3         # the final model trains this many times as long as a fold
+  final_factor: 5         # the final model trains this many times as long as a fold
 
 pretrain:
-  schedule: 1500 steps    # or epochs
+  schedule: 1400 steps    # or epochs
   learning_rate: 0.007
 
 finetune:
   objective: teacher      # teacher, mask-learning or labels-only
-  schedule: 400 steps     # 0 steps skips fine-tuning
+  schedule: 300 steps     # 0 steps skips fine-tuning
   learning_rate: 0.003
 
 promote:                  # what `tongueseg promote` asks of a candidate

@@ -29,7 +29,7 @@ def test_the_docs_name_every_setting():
         ("finetune:", "fine_tune:", "fine_tune .* did you mean finetune"),
         ("size:", "skips: 2\n  size:", "network.skips is not a setting"),
         ("name: cascade", "name: unet", "'cascade', 'compact', 'pool-unet', 'tife'"),
-        ("1500 steps", "1500", "pretrain.schedule: .* unit"),
+        ("1400 steps", "1400", "pretrain.schedule: .* unit"),
         ("holdout: 0.15", "holdout: 15", "split.holdout: .* less than 1"),
         ("seed: 0", "seed: 0\n  seed: 1", "duplicate key"),
         ("seed: 0", "seed： 0", "not valid"),

@@ -128,7 +128,7 @@ def test_a_close_up_stands_only_if_the_locator_finds_a_tongue_in_its_middle():
     second_look[..., 4:12, 4:12] = -20
     second_look[..., 4, 4:12] = 20
     assert unless_doubted(logits, second_look).sigmoid().tolist() == pytest.approx([0, 1 / 8])
-    second_look[..., 4:7, 4:12] = 20
+    second_look[..., 4:9, 4:12] = 20
     assert unless_doubted(logits, second_look).tolist() == [-30, 9]
 
 

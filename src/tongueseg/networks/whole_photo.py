@@ -12,7 +12,6 @@ from tongueseg.networks.settings import Framing
 CROP_MARGIN = 1.3  # the close-up's side over the tongue's
 GRID = 32  # cells a side of the map on which the tongue is located
 SECOND_LOOK = 64  # pixels a side at which a locator checks the close-up
-SMALLEST_SHARE = 0.25  # of its middle; a tongue fills nearly all of that
 
 
 def sample_window(photo: Tensor, box: Tensor, size: int, taps: int) -> Tensor:
@@ -59,10 +58,10 @@ def box_around(blob: Tensor, frame: Tensor) -> Tensor:
 
 
 def unless_doubted(logits: Tensor, second_look: Tensor) -> Tensor:
-    """The logits, or all of them below zero if the locator finds no tongue in mid close-up."""
+    """Lower all logits below zero unless the locator finds tongue in most of the middle."""
     rim = second_look.shape[-1] // 4
     share = second_look[..., rim:-rim, rim:-rim].sigmoid().mean()
-    return torch.where(share > SMALLEST_SHARE, logits, torch.minimum(logits, share.logit(1e-6)))
+    return torch.where(share > 0.5, logits, torch.minimum(logits, share.logit(1e-6)))
 
 
 class WholePhoto(nn.Module):

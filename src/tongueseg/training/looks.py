@@ -15,7 +15,7 @@ from tongueseg.training.views import TIFE_FACTORS, log_uniform, rotation
 def shade_root(view: np.ndarray, random: Generator) -> None:
     """Now and then let the upper lip shade the tongue, as it does under light from above."""
     left, top, width, height = cv2.boundingRect(view[3])
-    if not width or random.random() > 0.3:
+    if not width or random.random() > 0.5:
         return
     places = np.arange(view.shape[-1], dtype=np.float32)
     across, down = (places - left) / width - 0.5, (places[:, None] - top) / height

@@ -16,16 +16,16 @@ def learning_rate_factor(step: int, steps: int) -> float:
     return min((step + 1) / (0.03 * steps + 1), 1 - step / steps)
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
+def orthogonalise(matrices: Tensor) -> Tensor:
     """Push all singular values toward 1 (Newton-Schulz, with Keller Jordan's coefficients)."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-7)
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalise(matrices.mT).mT
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
-        matrix = torch.addmm(matrix, polynomial, matrix, beta=3.4445)
-    return matrix
+        gram = matrices @ matrices.mT
+        polynomial = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        matrices = torch.baddbmm(matrices, polynomial, matrices, beta=3.4445)
+    return matrices
 
 
 class Muon(Optimizer):
@@ -38,14 +38,24 @@ class Muon(Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         (group,) = self.param_groups
+        # Small products cost mostly their call, so kernels of one shape go together.
+        by_shape: dict[torch.Size, list[Tensor]] = {}
         for kernel in group["params"]:
-            momentum = self.state[kernel].setdefault("momentum", torch.zeros_like(kernel))
-            update = kernel.grad.lerp(momentum.lerp_(kernel.grad, 1 - MOMENTUM), MOMENTUM)
-            matrix = orthogonalise(update.flatten(1).to(self.dtype))
+            by_shape.setdefault(kernel.shape, []).append(kernel)
+        for kernels in by_shape.values():
+            matrices = orthogonalise(torch.stack([self.update(kernel) for kernel in kernels]))
             # This scale gives updates the size of AdamW's, so one learning rate serves both.
-            scale = 0.2 * max(matrix.shape) ** 0.5
-            kernel.mul_(1 - group["lr"] * group["weight_decay"])
-            kernel.add_(matrix.reshape(kernel.shape), alpha=-group["lr"] * scale)
+            scale = 0.2 * max(matrices.shape[1:]) ** 0.5
+            for kernel, matrix in zip(kernels, matrices, strict=True):
+                kernel.mul_(1 - group["lr"] * group["weight_decay"])
+                kernel.add_(matrix.reshape(kernel.shape), alpha=-group["lr"] * scale)
+
+    def update(self, kernel: Tensor) -> Tensor:
+        """Nesterov's, as a matrix."""
+        assert kernel.grad is not None
+        momentum = self.state[kernel].setdefault("momentum", torch.zeros_like(kernel))
+        update = kernel.grad.lerp(momentum.lerp_(kernel.grad, 1 - MOMENTUM), MOMENTUM)
+        return update.flatten(1).to(self.dtype)
 
 
 def build_optimizers(

@@ -15,7 +15,7 @@ class TrainingSettings(Section):
     seed: int = Field(0, ge=0)
     start_from: str | None = None
     batch: PositiveInt = 8
-    final_factor: PositiveFloat = 3
+    final_factor: PositiveFloat = 5
     optimizer: Literal["muon", "adamw"] = "muon"
     weight_decay: NonNegativeFloat = 0.05
     augmentation: Literal["strong", "tife", "none"] = "strong"
@@ -43,12 +43,12 @@ class Phase(Section):
 
 
 class PretrainSettings(Phase):
-    schedule: str = "1500 steps"
+    schedule: str = "1400 steps"
     learning_rate: PositiveFloat = 0.007
 
 
 class FinetuneSettings(Phase):
-    schedule: str = "400 steps"
+    schedule: str = "300 steps"
     learning_rate: PositiveFloat = 0.003
     objective: Literal["teacher", "mask-learning", "labels-only"] = "teacher"
     alpha: float = Field(0.4, ge=0, le=1)

@@ -25,9 +25,10 @@ class Shots(NamedTuple):
     from_afar: float = 0
     whole_frame: float = 0
     close_up: float = 0
+    tight_crop: float = 0
 
 
-OVERVIEWS = Shots(from_afar=0.69, whole_frame=0.1, close_up=0.1)
+OVERVIEWS = Shots(from_afar=0.59, whole_frame=0.1, close_up=0.1, tight_crop=0.1)
 
 
 def shots_for(framing: Framing) -> Shots:
@@ -77,12 +78,14 @@ def whole_frame(example: Example, random: Generator, angle: float, jitter: float
     return Window(half * (1 + shift), half * np.exp(zoom), angle)
 
 
-def close_up(example: Example, random: Generator, angle: float, jitter: float) -> Window:
+def close_up(
+    example: Example, random: Generator, angle: float, jitter: float, margin: float = CROP_MARGIN
+) -> Window:
     """What the crop pass would cut out, with each side a little off."""
     if example.tongue is None:
         return somewhere(example, random, angle)
     centre, spread = example.tongue
-    margins = CROP_MARGIN + random.uniform(-jitter, jitter, (2, 2))
+    margins = margin + random.uniform(-jitter, jitter, (2, 2))
     before, after = tongue_reach(spread, angle) * margins
     if abs(angle) < 20:  # the crop pass stops at the photo's edge
         before, after = np.minimum(before, centre), np.minimum(after, example.frame - centre)
@@ -158,6 +161,7 @@ def strong_view(
         lambda: from_afar(example, random, angle),
         lambda: whole_frame(example, random, angle, jitter=0.2),
         lambda: close_up(example, random, angle, jitter=0.3),
+        lambda: close_up(example, random, angle, jitter=0.15, margin=0.95),
     ]
     if window := windows[random.choice(len(shots), p=shots)]():
         window = replace(window, mirrored=random.random() < 0.5)
