@@ -678,7 +678,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '1'
-        image: tongueseg:0.1.0
+        image: tongueseg:0.2.0
         resources:
           cpuRequest: 1.0
           memoryLimit: 2.147483648
@@ -717,7 +717,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '4'
-        image: tongueseg:0.1.0
+        image: tongueseg:0.2.0
         resources:
           cpuRequest: 4.0
           memoryLimit: 8.589934592
@@ -754,7 +754,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '4'
-        image: tongueseg:0.1.0
+        image: tongueseg:0.2.0
         resources:
           cpuRequest: 4.0
           memoryLimit: 8.589934592
@@ -791,7 +791,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '4'
-        image: tongueseg:0.1.0
+        image: tongueseg:0.2.0
         resources:
           accelerator:
             resourceCount: '{{$.inputs.parameters[''pipelinechannel--gpus'']}}'
@@ -831,7 +831,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '1'
-        image: tongueseg:0.1.0
+        image: tongueseg:0.2.0
         resources:
           cpuRequest: 1.0
           memoryLimit: 2.147483648
@@ -866,7 +866,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '1'
-        image: tongueseg:0.1.0
+        image: tongueseg:0.2.0
         resources:
           cpuRequest: 1.0
           memoryLimit: 2.147483648
@@ -901,7 +901,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '4'
-        image: tongueseg:0.1.0
+        image: tongueseg:0.2.0
         resources:
           cpuRequest: 4.0
           memoryLimit: 8.589934592
@@ -937,7 +937,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '4'
-        image: tongueseg:0.1.0
+        image: tongueseg:0.2.0
         resources:
           accelerator:
             resourceCount: '{{$.inputs.parameters[''pipelinechannel--gpus'']}}'
@@ -976,7 +976,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '4'
-        image: tongueseg:0.1.0
+        image: tongueseg:0.2.0
         resources:
           cpuRequest: 4.0
           memoryLimit: 8.589934592
@@ -1013,7 +1013,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '1'
-        image: tongueseg:0.1.0
+        image: tongueseg:0.2.0
         resources:
           cpuRequest: 1.0
           memoryLimit: 2.147483648
@@ -1048,7 +1048,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '4'
-        image: tongueseg:0.1.0
+        image: tongueseg:0.2.0
         resources:
           cpuRequest: 4.0
           memoryLimit: 8.589934592
