@@ -150,7 +150,7 @@ def scores(predict: Predictor, samples: list[Sample]) -> dict[str, float]:
 
 def main(
     folder: Path,
-    seconds: Annotated[list[int], typer.Option(help="Training times.")] = [60, 120],  # noqa: B006
+    seconds: Annotated[list[int], typer.Option(help="To train for.")] = [15, 30, 60, 120],  # noqa: B006
     other: Annotated[Path | None, typer.Option(help="Labelled photos of another camera.")] = None,
 ) -> None:
     print_machine()
