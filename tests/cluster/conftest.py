@@ -17,7 +17,7 @@ from tongueseg.data.splits import HOLDOUT, Splits
 from tongueseg.stages import local
 
 QUICK = {
-    "pretrain.schedule": "12 steps",
+    "pretrain.schedule": "80 steps",  # with fewer, the locator accepts no close-up
     "finetune.schedule": "4 steps",
     "training.precision": "float32",
     "promote.min_iou": 0,
