@@ -74,6 +74,8 @@ def from_onnx(content: bytes, card: ModelCard, settings: NetworkSettings) -> nn.
         if tensor.name.startswith(WEIGHT_PREFIX)
     }
     network = build_network(settings)
-    # A change of `crop` adds or drops the locator.
-    network.load_state_dict(weights, strict=network_settings(card).crop == settings.crop)
+    # A change of `crop` adds or drops the locator. All other weights must match.
+    missing, extra = network.load_state_dict(weights, strict=False)
+    if wrong := [name for name in missing + extra if not name.startswith("locator.")]:
+        raise TonguesegError(f"training.start_from has other weights than its network: {wrong}")
     return network
