@@ -69,7 +69,8 @@ def test_a_retry_in_an_empty_pod_carries_on(job, pushed, tracking, tmp_path, mon
     retry = replace(job, out=tmp_path / "second")
     train_in_pod(retry, "retry", processes=0)
 
-    assert steps == list(range(1, 13))
+    assert job.settings.pretrain.schedule == f"{len(steps)} steps"
+    assert steps == list(range(1, len(steps) + 1))
     unbroken = load_file(pushed / "outputs/pretrain/fold-0" / WEIGHTS)
     assert torch.equal(flat(load_file(retry.out / WEIGHTS)), flat(unbroken))
     assert not tracking.list_artifacts(fold_run(tracking, "retry"), "checkpoints/pretrain")
