@@ -123,13 +123,17 @@ def test_the_close_up_goes_around_the_surest_region_alone():
     assert 15 < top < 40 and 120 < bottom < 145
 
 
-def test_a_close_up_stands_only_if_the_locator_finds_a_tongue_in_its_middle():
-    logits, second_look = torch.tensor([-30.0, 9]), torch.full((1, 1, 16, 16), 20.0)
-    second_look[..., 4:12, 4:12] = -20
-    second_look[..., 4, 4:12] = 20
-    assert unless_doubted(logits, second_look).sigmoid().tolist() == pytest.approx([0, 1 / 8])
-    second_look[..., 4:9, 4:12] = 20
-    assert unless_doubted(logits, second_look).tolist() == [-30, 9]
+@pytest.mark.parametrize(
+    ("sureness", "rows_of_eight", "stands"),
+    [(9, 0, False), (9, 1, True), (3, 2, False), (3, 5, True), (1, 6, False), (1, 7, True)],
+)
+def test_the_hazier_the_outline_the_more_tongue_the_locator_must_find_in_the_middle(
+    sureness, rows_of_eight, stands
+):
+    logits, second_look = torch.tensor([-30.0, sureness]), torch.full((1, 1, 16, 16), 20.0)
+    second_look[..., 4 + rows_of_eight : 12, 4:12] = -20
+    checked = unless_doubted(logits, second_look)
+    assert torch.equal(checked, logits) if stands else (checked < 0).all()
 
 
 @pytest.mark.parametrize("crop", [True, False])
@@ -140,6 +144,13 @@ def test_a_cascade_carries_on_with_crop_changed(crop):
     pixels = torch.rand(1, 3, 64, 64)
     assert torch.equal(after.eval()(pixels), network.eval()(pixels))
     assert (after.locator is None) == crop
+
+
+def test_a_file_that_lacks_some_weights_is_not_trained_on():
+    shallow, deep = (CompactSettings(size=64, widths=widths) for widths in [(8, 16), (8, 16, 24)])
+    content = to_onnx(build_network(shallow), ModelCard(shallow.model_dump(mode="json"), False, {}))
+    with pytest.raises(TonguesegError, match="other weights"):
+        from_onnx(content, ModelCard(deep.model_dump(mode="json"), False, {}), deep)
 
 
 def test_networks_command():

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from tongueseg.networks.settings import CascadeSettings, Framing
-from tongueseg.training import views
+from tongueseg.training import looks, views
 from tongueseg.training.batches import strength_at
 from tongueseg.training.examples import Example
 
@@ -39,8 +39,29 @@ def test_labels_follow_the_pixels_through_every_view(example):
             views.strong_view(example, views.shots_for(FRAMING), 64, random, strength=1),
         ):
             red, green, _, tongue, _ = view.astype(int)
-            assert (green[tongue > 250] > 240).all()
+            assert (green[tongue > 250] > 70).all() and (red[tongue > 250] < 15).all()
             assert np.mean((green > 253) & (red < 2) & (tongue < 128)) < 0.02
+
+
+def test_a_window_within_the_photo_needs_no_backdrop(example):
+    random, white = np.random.default_rng(0), np.full_like(example.planes[:1], 255)
+    windows = [views.close_up(example, random, angle, 0.3) for angle in range(-50, 50)]
+    within = [window for window in windows if window.lies_within(example.frame)]
+    assert 0 < len(within) < len(windows)
+    for window in within:
+        view = np.zeros((1, 64, 64), np.uint8)
+        window.cut(white, view, cv2.BORDER_TRANSPARENT)
+        assert view.min() == 255
+
+
+def test_furrows_darken_some_tongues_and_nothing_else(example):
+    plain = views.simple_view(example, FRAMING, np.random.default_rng(0), tife=False)
+    furrowed = np.stack([plain] * 100)
+    for seed, view in enumerate(furrowed):
+        looks.furrow(view, np.random.default_rng(seed))
+    changed = furrowed != plain
+    assert 10 < changed.any(axis=(1, 2, 3)).sum() < 30 and (furrowed <= plain).all()
+    assert not changed[:, 3:].any() and not changed[..., plain[3] == 0].any()
 
 
 def tongue_shares(example, shots):

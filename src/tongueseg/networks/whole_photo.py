@@ -12,6 +12,8 @@ from tongueseg.networks.settings import Framing
 CROP_MARGIN = 1.3  # the close-up's side over the tongue's
 GRID = 32  # cells a side of the map on which the tongue is located
 SECOND_LOOK = 64  # pixels a side at which a locator checks the close-up
+DOUBTFUL_HAZE = 0.06  # a tongue's outline measures about 0.01, a look-alike's 0.04 to 0.09
+LEAST_SHARE, MOST_SHARE = 0.02, 0.8  # of the close-up's middle, for crisp and for hazy outlines
 
 
 def sample_window(photo: Tensor, box: Tensor, size: int, taps: int) -> Tensor:
@@ -58,10 +60,17 @@ def box_around(blob: Tensor, frame: Tensor) -> Tensor:
 
 
 def unless_doubted(logits: Tensor, second_look: Tensor) -> Tensor:
-    """Lower all logits below zero unless the locator finds tongue in most of the middle."""
+    """Lower all logits below zero unless the locator finds enough tongue in the middle.
+
+    A crisp outline vouches for an unfamiliar tongue, and a hazy one gives a look-alike away.
+    """
+    probability = logits.sigmoid()
+    haze = (probability * (1 - probability)).sum() / (probability.sum() + 1e-6)
+    enough = ((haze / DOUBTFUL_HAZE) ** 2).clamp(LEAST_SHARE, MOST_SHARE)
     rim = second_look.shape[-1] // 4
     share = second_look[..., rim:-rim, rim:-rim].sigmoid().mean()
-    return torch.where(share > 0.5, logits, torch.minimum(logits, share.logit(1e-6)))
+    lowered = torch.minimum(logits, (share / enough / 2).logit(1e-6))
+    return torch.where(share > enough, logits, lowered)
 
 
 class WholePhoto(nn.Module):

@@ -83,6 +83,7 @@ class Batches:
             planes.append(view := views.strong_view(example, shots, size, random, strength))
             looks.shade_root(view, random)
             if random.random() < strength:
+                looks.furrow(view, random)
                 looks.spoil(view[:3], random)
         batch = self.stack(planes, randoms)
         return replace(batch, pixels=looks.relight(batch.pixels, randoms, strength))

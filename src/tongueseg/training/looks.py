@@ -26,6 +26,26 @@ def shade_root(view: np.ndarray, random: Generator) -> None:
     view[:3] = view[:3] * (1 - random.uniform(0.4, 0.75) * shadow * tongue)
 
 
+def furrow(view: np.ndarray, random: Generator) -> None:
+    """Now and then crack the tongue, so that a deep furrow is not taken for its edge."""
+    left, top, width, height = cv2.boundingRect(view[3])
+    if not width or random.random() > 0.2:
+        return
+    cracks = np.zeros_like(view[3])
+    for _ in range(random.integers(1, 8)):
+        heading = random.normal(np.pi / 2, random.choice([0.2, 2]))  # half of them run lengthwise
+        headings = heading + random.normal(0, 0.25, 6).cumsum()
+        strides = np.column_stack([np.cos(headings), np.sin(headings)]) * random.uniform(0.03, 0.12)
+        start = random.normal(0.5, 0.15), random.uniform(0.1, 0.6)
+        path = (start + strides.cumsum(axis=0)) * (width, height) + (left, top)
+        depth, thickness = random.uniform(60, 220), max(1, int(random.uniform(0, 0.04) * width))
+        cv2.polylines(cracks, [path.astype(np.int32)], False, [depth], thickness, cv2.LINE_AA)
+    softened = cv2.GaussianBlur(cracks, (0, 0), 0.3 + random.uniform(0, 0.015) * width)
+    shadow = softened * (view[3] / np.float32(255**2))
+    view[0] = view[0] * (1 - random.uniform(0.5, 1) * shadow)  # flesh stays red in its depths
+    view[1:3] = view[1:3] * (1 - shadow)
+
+
 def spoil(colours: np.ndarray, random: Generator) -> None:
     """Now and then blur, compress or add noise to 3 x H x W pixels, in place."""
     size = colours.shape[-1]

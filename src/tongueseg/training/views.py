@@ -1,6 +1,5 @@
 """Where the camera stands: the geometric half of augmentation."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -48,6 +47,10 @@ class Window:
     reach: np.ndarray  # half the width and half the height
     angle: float = 0
     mirrored: bool = False
+
+    def lies_within(self, frame: np.ndarray) -> bool:
+        extent = np.abs(rotation(self.angle)) @ self.reach + 1
+        return bool((extent < np.minimum(self.centre, frame - self.centre)).all())
 
     def cut(self, planes: np.ndarray, onto: np.ndarray, border: int) -> None:
         size = onto.shape[-1]
@@ -144,28 +147,44 @@ def backdrop(example: Example, random: Generator, size: int) -> np.ndarray:
         window = Window(random.uniform(0, clutter.SIDE, 2), reach, random.uniform(-180, 180))
         window.cut(picture, view[:3], cv2.BORDER_REFLECT)
     if kind >= 0.15 and random.random() < 0.5:  # under another light than the face
-        gains = np.exp(random.normal(0, 0.4) + random.normal(0, 0.4, 3))
-        for plane, gain in zip(view[:3], gains, strict=True):
-            cv2.convertScaleAbs(plane, plane, gain)
+        scale_colours(view, np.exp(random.normal(0, 0.4) + random.normal(0, 0.4, 3)))
     return view
+
+
+def scale_colours(planes: np.ndarray, gains: np.ndarray) -> None:
+    for plane, gain in zip(planes[:3], gains, strict=True):
+        cv2.convertScaleAbs(plane, plane, gain)
+
+
+def window_for(shot: str, example: Example, random: Generator, angle: float) -> Window | None:
+    match shot:
+        case "beside_tongue":
+            return beside_tongue(example, random)
+        case "from_afar":
+            return from_afar(example, random, angle)
+        case "whole_frame":
+            return whole_frame(example, random, angle, jitter=0.2)
+        case "close_up":
+            return close_up(example, random, angle, jitter=0.3)
+        case "tight_crop":
+            return close_up(example, random, angle, jitter=0.15, margin=0.95)
+    return None
 
 
 def strong_view(
     example: Example, shots: Shots, size: int, random: Generator, strength: float
 ) -> np.ndarray:
-    view = backdrop(example, random, size)
     angle = random.uniform(-50, 50) if random.random() < 0.3 * strength else random.normal(0, 6)
-    windows: list[Callable[[], Window | None]] = [
-        lambda: None,
-        lambda: beside_tongue(example, random),
-        lambda: from_afar(example, random, angle),
-        lambda: whole_frame(example, random, angle, jitter=0.2),
-        lambda: close_up(example, random, angle, jitter=0.3),
-        lambda: close_up(example, random, angle, jitter=0.15, margin=0.95),
-    ]
-    if window := windows[random.choice(len(shots), p=shots)]():
-        window = replace(window, mirrored=random.random() < 0.5)
-        window.cut(example.planes, view, cv2.BORDER_TRANSPARENT)
+    shot = random.choice(shots._fields, p=shots)
+    if not (window := window_for(shot, example, random, angle)):
+        return backdrop(example, random, size)
+    covered = window.lies_within(example.frame)
+    view = np.zeros((5, size, size), np.uint8) if covered else backdrop(example, random, size)
+    planes = example.planes
+    if shot == "from_afar" and random.random() < 0.5:  # a face in the shade, before a bright room
+        planes = planes.copy()
+        scale_colours(planes, np.full(3, log_uniform(random, 0.3, 1)))
+    replace(window, mirrored=random.random() < 0.5).cut(planes, view, cv2.BORDER_TRANSPARENT)
     return view
 
 
