@@ -20,7 +20,8 @@ services:
     restart: unless-stopped
 
   s3:
-    image: chrislusf/seaweedfs:4.18
+    # Versions 4.12 to 4.20 can spin on a whole core (seaweedfs/seaweedfs#9045).
+    image: chrislusf/seaweedfs:4.09
     # Only the S3 port, which asks for the keys, listens beyond the container.
     command:
       - server

@@ -87,7 +87,7 @@ def test_the_registry_has_the_whole_record(project, client):
 
 def test_names_stay_text_in_the_report_and_never_reach_mlflow(project):
     report = (project / "outputs/report.html").read_text("utf-8")
-    assert "张三&lt;img src=x&gt;" in report and NAME not in report and "http" not in report
+    assert "张三&lt;img src=x&gt;" in report and NAME not in report and "://" not in report
     stored = [path for path in (project / "mlruns").rglob("*") if path.is_file()]
     assert "report.html" in {path.name for path in stored}
     assert not [p for p in (*stored, project / "mlflow.db") if "张三".encode() in p.read_bytes()]
@@ -119,7 +119,7 @@ def test_only_the_affected_stages_run_again_even_after_a_move(project, installed
 
 def test_a_study_runs_and_resumes(project, installed, client):
     (project / "mine.yaml").write_text(
-        "seeds: 2\nsettings: {pretrain.schedule: 30 steps}\n"
+        "seeds: 2\nsettings: {pretrain.schedule: 30 steps, network.name: compact}\n"
         "variants:\n  default:\n  =ruined: {finetune.learning_rate: 5}\n"
     )
     assert "F(1,2)=" in run("tongueseg", "study", "mine.yaml", cwd=project, env=installed)

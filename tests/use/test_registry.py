@@ -44,9 +44,10 @@ def registry(tmp_path_factory):
 def trained(registry, tmp_path_factory, clinic):
     """Version 1 is poor and version 2 is good."""
     folder = tmp_path_factory.mktemp("promotion")
-    changes = QUICK | {"pretrain.schedule": "50 steps"}
+    changes = QUICK | {"network.name": "compact", "pretrain.schedule": "50 steps"}
     build(make_project(folder, changes, [shutil.copytree(clinic, folder / "photos")]))
-    change(folder, {"pretrain.schedule": "200 steps"} | {f"promote.{k}": v for k, v in RULES})
+    longer = {"network.name": "cascade", "pretrain.schedule": "200 steps"}
+    change(folder, longer | {f"promote.{k}": v for k, v in RULES})
     return build(folder, FROM_TRAINING)
 
 

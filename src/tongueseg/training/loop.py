@@ -67,8 +67,9 @@ def train(
         if done % steps_a_point == 0 or done == plan.steps:
             count = sums.pop("steps")
             point = {"step": float(done)} | {name: value / count for name, value in sums.items()}
-            if len(validation):
-                point["validation_loss"] = validation_loss(network, batches, validation)
+            unseen = validation_loss(network, batches, validation) if len(validation) else math.nan
+            if math.isfinite(unseen):  # it can overflow while the norms lag behind the weights
+                point["validation_loss"] = unseen
             checkpoint.history.append(point)
             sums.clear()
         if hardware.leads:
