@@ -1,6 +1,7 @@
 """`dvc repro` as a user gets it: from a built wheel, without git, in a folder with a hard name."""
 
 import json
+import re
 import shutil
 import sys
 import sysconfig
@@ -87,7 +88,8 @@ def test_the_registry_has_the_whole_record(project, client):
 
 def test_names_stay_text_in_the_report_and_never_reach_mlflow(project):
     report = (project / "outputs/report.html").read_text("utf-8")
-    assert "张三&lt;img src=x&gt;" in report and NAME not in report and "://" not in report
+    assert "张三&lt;img src=x&gt;" in report and NAME not in report
+    assert "http" not in re.sub(r"base64,[A-Za-z0-9+/=]+", "", report)
     stored = [path for path in (project / "mlruns").rglob("*") if path.is_file()]
     assert "report.html" in {path.name for path in stored}
     assert not [p for p in (*stored, project / "mlflow.db") if "张三".encode() in p.read_bytes()]

@@ -134,6 +134,8 @@ def test_the_hazier_the_outline_the_more_tongue_the_locator_must_find_in_the_mid
     second_look[..., 4 + rows_of_eight : 12, 4:12] = -20
     checked = unless_doubted(logits, second_look)
     assert torch.equal(checked, logits) if stands else (checked < 0).all()
+    if sureness == 1 and not stands:  # the share found, over twice the highest bar
+        assert checked.sigmoid().tolist() == pytest.approx([0, rows_of_eight / 8 / 1.6])
 
 
 @pytest.mark.parametrize("crop", [True, False])

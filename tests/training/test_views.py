@@ -32,14 +32,16 @@ def test_the_plain_view_is_a_resize(example):
 
 
 def test_labels_follow_the_pixels_through_every_view(example):
+    near = views.Shots(whole_frame=0.2, close_up=0.59, tight_crop=0.1)  # only far ones are dimmed
     for seed in range(300):
         random = np.random.default_rng(seed)
-        for view in (
-            views.simple_view(example, FRAMING, random, tife=True),
-            views.strong_view(example, views.shots_for(FRAMING), 64, random, strength=1),
+        for view, dimmest in (
+            (views.simple_view(example, FRAMING, random, tife=True), 240),
+            (views.strong_view(example, near, 64, random, strength=1), 240),
+            (views.strong_view(example, views.shots_for(FRAMING), 64, random, strength=1), 70),
         ):
             red, green, _, tongue, _ = view.astype(int)
-            assert (green[tongue > 250] > 70).all() and (red[tongue > 250] < 15).all()
+            assert (green[tongue > 250] > dimmest).all() and (red[tongue > 250] < 15).all()
             assert np.mean((green > 253) & (red < 2) & (tongue < 128)) < 0.02
 
 
